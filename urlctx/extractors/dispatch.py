@@ -15,6 +15,11 @@ BUILT_IN: Extractors = {
     "text/html": "urlctx.extractors.html:extract_html",
     "application/xhtml+xml": "urlctx.extractors.html:extract_html",
     "application/pdf": "urlctx.extractors.pdf:extract_pdf",
+    "image/png": "urlctx.extractors.image:extract_image",
+    "image/jpeg": "urlctx.extractors.image:extract_image",
+    "image/webp": "urlctx.extractors.image:extract_image",
+    "image/bmp": "urlctx.extractors.image:extract_image",
+    "image/gif": "urlctx.extractors.image:extract_image",
 }
 
 
