@@ -8,7 +8,7 @@ import msgspec
 from urlctx.document import Document, Mode, Reason
 from urlctx.errors import ConfigError, ReadError, refusal
 from urlctx.extractors.base import Extraction, Extractor, Extractors, Payload
-from urlctx.extractors.sniff import sniff_media_type
+from urlctx.extractors.sniff import PLAIN_APPLICATION_TYPES, sniff_media_type
 from urlctx.tokens import estimate_tokens
 
 BUILT_IN: Extractors = {
@@ -20,6 +20,17 @@ BUILT_IN: Extractors = {
     "image/webp": "urlctx.extractors.image:extract_image",
     "image/bmp": "urlctx.extractors.image:extract_image",
     "image/gif": "urlctx.extractors.image:extract_image",
+    "application/json": "urlctx.extractors.text.json:extract_json",
+    "application/x-ndjson": "urlctx.extractors.text.json:extract_json",
+    "*+json": "urlctx.extractors.text.json:extract_json",
+    "application/xml": "urlctx.extractors.text.xml:extract_xml",
+    "text/xml": "urlctx.extractors.text.xml:extract_xml",
+    "*+xml": "urlctx.extractors.text.xml:extract_xml",
+    "application/rtf": "urlctx.extractors.text.rtf:extract_rtf",
+    "text/markdown": "urlctx.extractors.text.markdown:extract_markdown",
+    **dict.fromkeys(
+        ("text/*", "*+yaml", *PLAIN_APPLICATION_TYPES), "urlctx.extractors.text.plain:extract_plain"
+    ),
 }
 
 

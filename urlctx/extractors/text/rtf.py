@@ -1,0 +1,237 @@
+"""RTF as text, in one pass, with its links, footnotes, text boxes and table rows.
+
+Section names are those of Microsoft's RTF Specification 1.9.1.
+"""
+
+import codecs
+import re
+from copy import copy
+
+import msgspec
+
+from urlctx.document import Metadata, Reason
+from urlctx.errors import refusal
+from urlctx.extractors.base import Extraction, Payload
+from urlctx.extractors.text import rtf_tables as tables
+from urlctx.extractors.text.plain import extract_plain
+
+MAX_DEPTH = 1000
+
+_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=\{\\rtf)")
+_TOKEN = re.compile(
+    rb"\\(?P<word>[a-zA-Z]{1,32})(?P<number>-?\d{1,10})? ?[\r\n]*"
+    rb"|(?P<run>(?:[^\\{}]++|\\'[0-9a-fA-F]{2}|\\[\\{}])++)"
+    rb"|\\?(?P<symbol>.)",
+    re.DOTALL,
+)
+_ESCAPE = re.compile(rb"\\(?:'..|.)")
+_BYTE_FOR_ESCAPE = {
+    **{f"\\'{high}{low}".encode(): bytes.fromhex(high + low) for high in tables.HEX for low in tables.HEX},
+    b"\\\\": b"\\",
+    b"\\{": b"{",
+    b"\\}": b"}",
+}
+_HYPERLINK = re.compile(r'\s*HYPERLINK\s+"?((?:https?://|mailto:)[^"\s]+)', re.IGNORECASE)
+
+
+class _Group(msgspec.Struct):
+    """What holds between a pair of braces. An inner group starts as a copy of the outer one."""
+
+    sink: list[str] | None  # Where text goes; None where it is not for reading.
+    starred_sink: list[str] | None = None  # The sink that `\*` turned off.
+    closing: str = ""
+    font: int | None = None
+    fallback_length: int = 1
+    in_table: bool = False
+    hidden: bool = False
+    deleted: bool = False
+    struck: bool = False
+    raised: bool = False
+
+
+def extract_rtf(payload: Payload) -> Extraction:
+    """The text that a word processor shows. Page headers and footers are kept only in full mode."""
+    start = _START.match(payload.body)
+    if payload.mode == "raw" or not start:
+        return extract_plain(payload)
+    reader = _Reader(links=payload.links, page_furniture=payload.mode == "full")
+    reader.read(payload.body, start.end())
+    author = _joined(reader.properties[b"author"]) or None
+    title = _joined(reader.properties[b"title"])
+    return Extraction(text=_joined(reader.body), title=title, metadata=Metadata(author=author))
+
+
+def _joined(pieces: list[str]) -> str:
+    # `\u` gives UTF-16 code units, so the halves of a pair arrive apart.
+    return "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()
+
+
+class _Reader:
+    def __init__(self, *, links: bool, page_furniture: bool) -> None:
+        self.body: list[str] = []
+        self.properties: dict[bytes, list[str]] = {b"title": [], b"author": []}
+        self._links = links
+        self._unread = tables.UNREAD if page_furniture else tables.UNREAD | tables.PAGE_FURNITURE
+        self._group = _Group(sink=self.body)
+        self._outer: list[_Group] = []
+        self._font_table: list[str] = []
+        self._instruction: list[str] = []
+        self._font_codecs: dict[int | None, str] = {}
+        self._default_codec = "cp1252"
+        self._default_font: int | None = None
+        self._fallback_left = 0
+        self._marks = (False, False)  # Whether the body's last text was struck, and whether raised.
+
+    def read(self, source: bytes, position: int) -> None:
+        while token := _TOKEN.match(source, position):
+            position = token.end()
+            word, number, run, symbol = token.groups()
+            if run:
+                self._read_run(run)
+                continue
+            self._fallback_left = 0
+            if word == b"bin":
+                position += max(0, int(number or 0))
+            elif word:
+                self._read_word(word, int(number) if number else None)
+            elif symbol == b"{":
+                self._open_group()
+            elif symbol == b"}":
+                self._close_group()
+                if not self._outer:
+                    self._set_marks(False, False)
+                    return
+            else:
+                self._read_word(symbol, None)
+        # Some writers leave the outermost group open, but a file that stops inside a deeper one is cut.
+        if len(self._outer) > 1:
+            raise refusal(Reason.UNREADABLE, "the RTF file is cut off before its end")
+        self._set_marks(False, False)
+
+    def _open_group(self) -> None:
+        if len(self._outer) >= MAX_DEPTH:
+            raise refusal(Reason.TOO_COMPLEX, f"the RTF file nests groups more than {MAX_DEPTH} deep")
+        self._outer.append(self._group)
+        self._group = copy(self._group)
+        self._group.closing, self._group.starred_sink = "", None
+
+    def _close_group(self) -> None:
+        closing, self._group = self._group.closing, self._outer.pop()
+        if closing:
+            self._write(closing)
+
+    def _read_run(self, run: bytes) -> None:
+        if self._group.sink is None:
+            return
+        data = run.translate(None, b"\r\n\0")
+        if b"\\" in data:
+            data = _ESCAPE.sub(lambda escape: _BYTE_FOR_ESCAPE[escape[0]], data)
+        # What follows a `\u` repeats it for readers that know no Unicode ("Unicode RTF").
+        data, self._fallback_left = data[self._fallback_left :], 0
+        if not data:
+            return
+        font = self._default_font if self._group.font is None else self._group.font
+        if self._group.sink is self._font_table:
+            if data.lower().startswith(b"symbol;") or data.lower() == b"symbol":
+                self._font_codecs[font] = "symbol"
+        elif (codec := self._font_codecs.get(font, self._default_codec)) == "symbol":
+            self._write(data.decode("latin-1").translate(tables.SYMBOL_FONT))
+        else:
+            self._write(data.decode(codec, "replace"))
+
+    def _read_word(self, word: bytes, number: int | None) -> None:
+        group = self._group
+        if word == b"u" and number is not None:
+            unit = number % 0x10000
+            self._write(tables.SYMBOL_FONT_UNITS.get(unit) or chr(unit))
+            self._fallback_left = group.fallback_length
+        elif word in tables.CHARACTERS:
+            self._write(tables.CHARACTERS[word])
+        elif word in tables.LINE_ENDS:
+            self._write(" " if group.in_table else tables.LINE_ENDS[word], marked=False)
+        elif word in tables.SEPARATORS:
+            self._write(tables.SEPARATORS[word], marked=False)
+        elif word in tables.SWITCHES:
+            setattr(group, tables.SWITCHES[word], number != 0)
+        elif word in self._unread:
+            group.sink = None
+        elif word in tables.DESTINATIONS:
+            self._enter_destination(word)
+        elif word in tables.SETTINGS:
+            self._apply_setting(word, number)
+
+    def _enter_destination(self, word: bytes) -> None:
+        """Decides where the group's text goes ("Destinations")."""
+        group = self._group
+        if word in (b"*", b"upr"):
+            group.starred_sink, group.sink = group.sink, None
+            return
+        if group.starred_sink is not None:
+            group.sink = group.starred_sink
+        if word == b"ud":
+            group.sink = self._outer[-1].starred_sink
+        elif word == b"fonttbl":
+            group.sink = self._font_table
+        elif word in self.properties:
+            group.sink = self.properties[word] = []
+        elif word == b"fldinst":
+            group.sink = self._instruction = []
+        elif word == b"fldrslt":
+            link = _HYPERLINK.match(_joined(self._instruction))
+            self._instruction = []
+            if link and self._links:
+                self._enclose("[", f"]({link[1]})")
+        elif word == b"footnote":
+            group.raised = False
+            self._enclose(" [note:", "]")
+        elif word in (b"shptxt", *tables.PAGE_FURNITURE):
+            self._enclose("\n", "\n")
+
+    def _apply_setting(self, word: bytes, number: int | None) -> None:
+        group = self._group
+        if word == b"f":
+            group.font = number
+        elif word == b"pard":
+            group.in_table = False
+        elif word == b"plain":
+            group.font = None
+            group.hidden = group.deleted = group.struck = group.raised = False
+        elif word in (b"nosupersub", b"sub"):
+            group.raised = False
+        elif word == b"uc":
+            group.fallback_length = max(0, number or 0)
+        elif word == b"deff":
+            self._default_font = number
+        elif word == b"fcharset" and number in tables.CHARSET_CODECS:
+            self._font_codecs[group.font] = tables.CHARSET_CODECS[number]
+        elif word == b"cpg":
+            self._font_codecs[group.font] = self._code_page(number)
+        elif word == b"ansicpg":
+            self._default_codec = self._code_page(number)
+        elif word in tables.DOCUMENT_CODECS:
+            self._default_codec = tables.DOCUMENT_CODECS[word]
+
+    def _code_page(self, number: int | None) -> str:
+        try:
+            return codecs.lookup("mac_roman" if number == 10000 else f"cp{number}").name
+        except LookupError:
+            return self._default_codec
+
+    def _enclose(self, opening: str, closing: str) -> None:
+        self._write(opening)
+        self._group.closing = closing
+
+    def _write(self, text: str, *, marked: bool = True) -> None:
+        group = self._group
+        if group.sink is None or group.hidden or group.deleted:
+            return
+        if group.sink is self.body:
+            self._set_marks(marked and group.struck, marked and group.raised)
+        group.sink.append(text)
+
+    def _set_marks(self, struck: bool, raised: bool) -> None:
+        """Without marks, a struck price would read as current and a million as 106."""
+        if (struck, raised) != self._marks:
+            was_struck, was_raised = self._marks
+            self.body.append("</sup>" * was_raised + "~~" * (struck != was_struck) + "<sup>" * raised)
+            self._marks = (struck, raised)
