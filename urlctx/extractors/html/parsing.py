@@ -1,0 +1,83 @@
+"""Parses a page, and moves into place the content that a browser would move there."""
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from urlctx.extractors.html.limits import check_complexity
+
+_MAX_SHADOW_DEPTH = 16
+
+
+def parse(source: str) -> LexborHTMLParser:
+    """The page's tree, or `too_complex`."""
+    markup = source.encode(errors="replace")
+    check_complexity(markup)
+    # Mutation events make a long <select> quadratic, and nothing here needs them.
+    tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
+    if templates := tree.tags("template"):
+        _place_streamed_segments(tree, templates)
+        if any("shadowrootmode" in template.attrs for template in templates):
+            _attach_shadow_roots(tree)
+    return tree
+
+
+def _place_streamed_segments(tree: LexborHTMLParser, templates: list[LexborNode]) -> None:
+    """React streams `<div hidden id="S:0">` late, to take the place of `<template id="B:0">` or "P:0"."""
+    slots = {name[2:]: node for node in templates if (name := node.id or "").startswith(("B:", "P:"))}
+    if not slots:
+        return
+    for segment in tree.css('div[hidden][id^="S:"]'):
+        slot = slots.pop((segment.id or "")[2:], None)
+        if slot is None or _contains(segment, slot):
+            continue
+        if (slot.id or "").startswith("B:"):
+            _remove_fallback(slot)
+        slot.insert_before(segment, move=True)
+
+
+def _contains(ancestor: LexborNode, node: LexborNode | None) -> bool:
+    while node is not None and node.mem_id != ancestor.mem_id:
+        node = node.parent
+    return node is not None
+
+
+def _remove_fallback(slot: LexborNode) -> None:
+    """The "Loading..." that stands between a slot and the comment that ends its boundary."""
+    fallback = []
+    node = slot.next
+    while node is not None and not node.is_comment_node:
+        fallback.append(node)
+        node = node.next
+    if node is not None and node.comment_content == "/$":
+        for placeholder in fallback:
+            placeholder.decompose(recursive=False)
+
+
+def _attach_shadow_roots(tree: LexborHTMLParser) -> None:
+    """Replace each declarative shadow root by its content, with the host's children in their slots."""
+    for _ in range(_MAX_SHADOW_DEPTH):
+        roots = tree.css("template[shadowrootmode]")
+        if not roots:
+            return
+        for root in roots:
+            host = root.parent
+            assert host is not None
+            shadow = tree.create_node("shadow-root")
+            for node in list(root.template_fragments()[0].iter(include_text=True)):
+                shadow.insert_child(node)
+            root.decompose(recursive=False)
+            _fill_slots(host, shadow)
+            first = host.first_child
+            (host.insert_child if first is None else first.insert_before)(shadow, move=True)
+
+
+def _fill_slots(host: LexborNode, shadow: LexborNode) -> None:
+    slots = {slot.attrs.sget("name"): slot for slot in reversed(shadow.css("slot"))}
+    filled = set()
+    for child in list(host.iter(include_text=True)):
+        name = child.attributes.get("slot") or ""
+        if name in slots:
+            slots[name].insert_before(child, move=True)
+            if not child.is_empty_text_node:
+                filled.add(name)
+    for name in filled:
+        slots[name].decompose(recursive=False)

@@ -1,0 +1,67 @@
+"""What walls and placeholders say, in the languages most common on the web. Match lower-case text."""
+
+import re
+
+
+def _any(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns))
+
+
+CHALLENGE = _any(
+    r"(?:we(?: are|'re) )?(?:checking|verifying) (?:your browser|if the site connection|(?:that )?you)",
+    r"(?:please )?(?:verify|confirm|prove) (?:that )?you(?: are|['’]re) (?:a human|human|not a (?:ro)?bot)",
+    r"(?:making sure|make sure) you(?: are|['’]re) not a (?:ro)?bot|are you a (?:robot|human)",
+    r"(?:please )?(?:complete|solve) the (?:security check|captcha|challenge)|press (?:&|and) hold",
+    r"enable javascript and cookies to continue|please enable js and disable any ad ?blocker",
+    r"(?:our systems have )?detected unusual (?:traffic|activity)|made us think you were a bot",
+    r"(?:sorry, )?you have been blocked|needs to review the security of your connection",
+    r"performing security verification|(?:enter|type) the characters you see|request unsuccessful\. incapsula",
+    r"(?:bitte )?bestätigen sie, dass sie (?:ein mensch|kein roboter)|ihr browser wird (?:über|ge)prüft",
+    r"vérifi\w+ (?:que vous êtes (?:un )?humain|de votre navigateur)|verifi\w+ (?:de )?que (?:eres|usted es)",
+    r"подтвердите, что (?:вы не робот|вы человек|запросы)|проверка (?:вашего )?браузера",
+    r"人間であることを確認|ロボットではない|ブラウザを確認して|사람인지 확인|로봇이 아닙니다|브라우저를 확인하",
+    r"请?完成(?:安全|人机)验证|正在(?:验证|检查)您|确认您是真人|请?(?:拖动|按住)滑块|正在驗證您",
+)
+CHALLENGE_TITLE = _any(
+    r"(?:just a moment|one moment,? please|one more step|un (?:instant|momento)|einen moment bitte)\W*",
+    r"attention required!.*|pardon our interruption\W*|ddos-guard|access to this page has been denied\W*",
+    r"(?:vercel )?(?:security|robot|bot|human|browser) (?:check(?:point)?|verification)|client challenge",
+    r"(?:captcha|请稍候|安全验证|しばらくお待ちください|잠시만 기다리십시오)\W*",
+)
+PAYWALL = _any(
+    r"(?:subscribe|become a (?:member|subscriber)|upgrade)\b[^.!?]{0,30} to (?:continue|keep|finish) reading",
+    r"subscribe\b[^.!?]{0,20} to (?:continue\W*$|(?:read|unlock|access) (?:on|more|this|the (?:full|rest|whole)))",
+    r"to (?:continue|keep) reading[^.!?]{0,30} subscri|(?:continue|keep) reading with a[^.!?]{0,20} subscription",
+    r"(?:article|story|content|post) is (?:only )?(?:available |reserved |exclusive )?(?:only |exclusively )?"
+    r"(?:for|to) (?:our )?(?:paid |paying |premium )?(?:subscribers|members)",
+    r"reached (?:your|the) (?:\w+ ){0,3}(?:articles? limit|limit of free)|subscription is required to",
+    r"weiterlesen mit \w+ ?(?:\+|plus)|jetzt abonnieren und weiterlesen|(?:nur|exklusiv) für abonnenten",
+    r"réservée? aux abonnés|abonnez-vous pour lire|suscríbete para (?:seguir|continuar)|exclusivo para (?:sus|assi)",
+    r"riservato agli abbonati|有料会員(?:限定|記事|にな|登録)|会員限定(?:です|記事)|유료 ?(?:회원|구독자) ?전용|구독 후",
+    r"(?:订阅|付费|訂閱|付費)[后後]?(?:继续|繼續|即可|可)?(?:阅读|閱讀)全文|开通会员.{0,6}(?:阅读|解锁)",
+)
+_SIGN_IN = (
+    r"\b(?:(?:sign|log)[ -]?(?:in|on)|anmeld(?:en|ung)|einloggen|connexion|se connecter|iniciar sesión"
+    r"|accedi|entrar|inloggen|вход|войти)\b|ログイン|サインイン|로그인|登录|登入"
+)
+SIGN_IN_TITLE = _any(_SIGN_IN, r"^welcome back|^authentication required")
+SIGN_IN = _any(
+    _SIGN_IN,
+    r"passwor[dt]|mot de passe|contraseña|пароль|パスワード|비밀번호|密[码碼]|account|e-?mail|username",
+    r"sign up|remember me|keep me|continue with|terms of|privacy|©",
+)
+SIGN_IN_WALL = _any(
+    r"(?:please |you (?:must|need to|have to) (?:be )?)?(?:sign|log)(?:ged|ed)?[ -]?in (?:or \w+(?: up)? )?"
+    r"to (?:continue|(?:view|see|access|read) this)",
+    r"ログインが必要|로그인이 필요|请先?登录后",
+)
+SCRIPT_PLEA = _any(
+    r"(?:enable|turn on|activate|allow|requires?|needs?|without|supports?) (?:\w+ )?javascript",
+    r"javascript (?:is|must be|seems to be|appears to be|needs to be) (?:\w+ )?(?:dis|en|requi|not|turn|unav|nec)",
+    r"javascript (?:required|disabled)|javascript.{0,40}(?:aktivier|activ[eé]|有効|無効|활성화)",
+    r"(?:aktivieren|activer|activez|activa|habilit|启用|开启|啟用|включите).{0,30}javascript",
+)
+LOADING = _any(
+    r"(?:(?:loading|please wait|lädt|wird geladen|chargement|cargando|загрузка)(?:,? \w+){0,3}"
+    r"|読み込み中|加载中|正在加载|로딩 ?중)\W*"
+)
