@@ -1,0 +1,99 @@
+"""Cuts a model's answer, in Markdown, plain text or JSON, into the statements that may be cited."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from urlctx.context.layout import Format, Kind, lay_out
+from urlctx.context.sentences import sentences
+from urlctx.context.stopwords import URL
+from urlctx.context.terms import LINK_TARGET
+
+BULLET = re.compile(r"(?:>[ ]*|(?:[-*+•]|#{1,6}|\**\(?\d{1,3}[.)]\**)[ ]+|\d{1,2}[．）、](?!\d)[ ]*)*+")
+"""List bullets and numbers, and heading and quotation marks, at the start of a line."""
+
+_SOURCE_WORDS = (
+    "sources?|documents?|doc|url|link|article|recipe|page|id|quelle|fuente|fonte|источник[а-я]?|"
+    "ソース|出典|情報源|来源|來源|출처|소스|المصدر|स्रोत"
+)
+_REFERENCE = re.compile(
+    rf"""(?<![a-z])(?:{_SOURCE_WORDS})[ ]?[#:="]{{0,2}}[ ]?(\d{{1,2}}(?:(?:,[ ]|[ ]and[ ]|[ ]&[ ])\d{{1,2}})*)(?![.,]?\d)
+    | [\[【]\^?(\d{{1,3}}(?:[,–-][ ]?\d{{1,3}})*)(?:†[^\]】]{{0,40}})?[\]】]
+    | \((?:pp?\.|pages?)[ ]?[\d ,–-]+\) | \b(?:pp?\.|page)[ ]?\d+""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_COMPARING = re.compile(
+    r"\b(?:while|whereas|but|versus|vs|than|both|unlike|compared|respectively|während|beide|mientras|ambas|"
+    r"ambos|tandis|enquanto|mentre|тогда как|чем|об[ае]|بينما|जबकि|दोनों)\b|, а |[;；|]|"
+    r"一方|対し|両方|どちらも|より|が、|而|两者|兩者|相比|반면|지만|보다|모두|ในขณะที่"
+)
+_JSON_ANSWER = re.compile(r'\s*+(?:```\w*+\s*+)?(?:\{\s*+"|\[\s*+[{"])')
+_JSON_TOKEN = re.compile(r'"(?P<string>(?:[^"\\]|\\.)*+)"?(?P<colon>\s*+:)?|-?\d[\d.]*+')
+_WORD_JOINS = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
+_SELF_EXPLAINING_LENGTH = 20
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`answer[start:end]`, with `text` as what it states: no bullets, URLs or references to sources.
+
+    `named` holds the numbers of the sources that it points to, from 1. A label is a heading or table header.
+    """
+
+    start: int
+    end: int
+    text: str
+    named: frozenset[int]
+    is_label: bool
+    compares: bool
+
+
+def find_claims(answer: str, urls: Sequence[str]) -> list[Claim]:
+    """The claims of `answer`, in order. `urls` are those of the sources, as the model saw them numbered."""
+    is_json = _JSON_ANSWER.match(answer) and answer.rstrip("` \r\n").endswith(("}", "]"))
+    pieces = _json_pieces(answer) if is_json else _markdown_pieces(answer)
+    return [_claim(*piece, urls) for piece in pieces]
+
+
+def _claim(start: int, end: int, written: str, is_label: bool, urls: Sequence[str]) -> Claim:
+    linked = {url.rstrip(".,;:)]*") for url in URL.findall(written)}
+    named = {number for number, url in enumerate(urls, 1) if url in linked}
+    text = URL.sub(" ", LINK_TARGET.sub("]", written))
+    for worded, bracketed in _REFERENCE.findall(text):
+        named.update(map(int, re.findall(r"\d+", worded or bracketed)))
+    text = _REFERENCE.sub(" ", text)
+    compares = len(named) > 1 or bool(_COMPARING.search(text.lower()))
+    return Claim(start, end, text, frozenset(named), is_label, compares)
+
+
+def _markdown_pieces(answer: str) -> Iterator[tuple[int, int, str, bool]]:
+    layout = lay_out(answer, Format.MARKDOWN)
+    for start, end, kind in zip(
+        layout.starts.tolist(), layout.ends.tolist(), layout.kinds.tolist(), strict=True
+    ):
+        if bullet := BULLET.match(answer, start, end):
+            start = bullet.end()
+        if start < end and kind != Kind.FENCE:
+            yield start, end, answer[start:end], kind >= Kind.HEADING
+
+
+def _json_pieces(answer: str) -> Iterator[tuple[int, int, str, bool]]:
+    key = ""
+    for token in _JSON_TOKEN.finditer(answer):
+        if token["colon"]:
+            key = _WORD_JOINS.sub(" ", _unescape(token["string"]))
+        elif token["string"] is None:
+            yield token.start(), token.end(), f"{key} {token[0]}", False
+        else:
+            for start, end in sentences(answer, *token.span("string")):
+                value = _unescape(answer[start:end])
+                is_bare = len(value) < _SELF_EXPLAINING_LENGTH and not any(map(str.isalpha, value))
+                yield start, end, f"{key} {value}" if is_bare else value, False
+
+
+def _unescape(string: str) -> str:
+    with suppress(ValueError):
+        return str(json.loads(f'"{string}"', strict=False))
+    return string

@@ -1,0 +1,106 @@
+"""How much each unit bears on a question."""
+
+import re
+
+import numpy as np
+
+from urlctx.context.arrays import Floats, Ints, changes, sums
+from urlctx.context.collection import Collection, rarity
+from urlctx.context.index import term_keys
+from urlctx.context.layout import NO_UNIT, Kind
+from urlctx.context.stopwords import content_words
+from urlctx.context.terms import find_terms
+
+K1 = 0.9
+B = 0.4
+UB = 0.3
+OWN = 0.5
+NEAR = 0.15
+HEAD = 0.9
+REACH = 1500
+STRONG = 1.5
+
+# A page answers these in units that the question does not name.
+_IMPLIED = (
+    (re.compile(r"\b(?:how long|times?|duration)\b", re.IGNORECASE), "minutes hours"),
+    (re.compile(r"\b(?:how much|costs?|prices?|pricing)\b", re.IGNORECASE), "price cost"),
+    (re.compile(r"\b(?:how hot|temperatures?)\b", re.IGNORECASE), "degrees"),
+)
+_IMPLIED_WEIGHT = 0.4
+
+
+class Search:
+    """One question's terms, and where they occur in a collection."""
+
+    def __init__(self, collection: Collection, question: str) -> None:
+        self._collection = collection
+        implied = [words for pattern, words in _IMPLIED if pattern.search(question)]
+        asked = find_terms([*content_words([question]), " ".join(implied)])
+        keys, firsts = np.unique(term_keys(asked.hashes), return_index=True)
+        self.postings = collection.lookup(keys)
+        terms = self.postings.terms
+        weights = asked.weights[firsts] * np.where(asked.owners[firsts], _IMPLIED_WEIGHT, 1)
+        weights *= rarity(np.bincount(terms, minlength=len(keys)), collection.count)
+        self._weights = weights[terms]
+        self._convincing = min(weights.sum(), STRONG * np.log1p(collection.count))
+
+    def scores(self, discounts: Floats | float = 1.0) -> Floats:
+        """A score from 0 to 1 for each unit: BM25 of its own words, its paragraph's and its headings'.
+
+        The best unit scores 1, unless even that one matches no more than chance might. `discounts` scale
+        the postings.
+        """
+        collection = self._collection
+        terms, units = self.postings
+        if not len(units):
+            return np.zeros(collection.count)
+        weights = self._weights * discounts
+        sizes = collection.sizes.astype(np.float64)
+        own = sums(units, weights, collection.count) * _saturation(1, _length_norms(sizes, UB))
+
+        passage_count = int(collection.passages[-1]) + 1
+        passages = collection.passages[units]
+        firsts = np.flatnonzero(changes(terms) | changes(passages))
+        norms = _length_norms(sums(collection.passages, sizes, passage_count), B)[passages[firsts]]
+        saturated = weights[firsts] * _saturation(np.diff(firsts, append=len(terms)), norms)
+        by_passage = sums(passages[firsts], saturated, passage_count)
+
+        scores = OWN * own + (1 - OWN) * by_passage[collection.passages]
+        scores += NEAR * _best_neighbour(collection, own) + HEAD * _inherited(collection, own)
+        scores[collection.kinds >= Kind.FENCE] = 0
+        normalised: Floats = scores / max(scores.max(), self._convincing)
+        return normalised
+
+
+def _length_norms(sizes: Floats, strength: float) -> Floats:
+    # Weighted by size, so that a page's many tiny units do not make every real sentence look long.
+    typical = np.square(sizes).sum() / sizes.sum()
+    norms: Floats = 1 - strength + strength * sizes / typical
+    return norms
+
+
+def _saturation(repeats: Ints | int, norms: Floats) -> Floats:
+    return repeats * (K1 + 1) / (repeats + K1 * norms)
+
+
+def _best_neighbour(collection: Collection, own: Floats) -> Floats:
+    together = collection.sources[1:] == collection.sources[:-1]
+    best = np.zeros(collection.count)
+    best[1:] = own[:-1] * together
+    best[:-1] = np.maximum(best[:-1], own[1:] * together)
+    return best
+
+
+def _inherited(collection: Collection, own: Floats) -> Floats:
+    """What each unit gains from the headings and lead-ins above it, fading with distance."""
+    gained = np.zeros(collection.count)
+    # A table's header holds for every row alike, so it says little about which row to keep.
+    own = np.where(collection.kinds == Kind.TABLE_HEADER, own / 4, own)
+    units = np.flatnonzero(collection.parents != NO_UNIT)
+    above = collection.parents[units]
+    while len(units):
+        distance = np.abs(collection.starts[units] - collection.ends[above])
+        gained[units] = np.maximum(gained[units], own[above] / (1 + distance / REACH))
+        above = collection.parents[above]
+        units, above = units[above != NO_UNIT], above[above != NO_UNIT]
+    return gained
