@@ -1,0 +1,1 @@
+"""Finds lines, tables, columns, paragraphs and headings among glyphs. Knows nothing of the engines."""

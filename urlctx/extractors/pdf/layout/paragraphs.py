@@ -1,0 +1,156 @@
+"""Joins lines into paragraphs, list items and blocks of code."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+from urlctx.extractors.pdf.layout.lines import BULLETS, character_width
+from urlctx.extractors.pdf.model import BOLD, ITALIC, MONO, Paragraph, Span
+from urlctx.extractors.pdf.scripts import UNSPACED
+
+_BULLET = re.compile(rf"[{BULLETS}]|[*∗·–☐☒-] ")
+_NUMBERED = re.compile(r"\(?(?:\d{1,3}|[a-z]|[ivx]{1,5})[.)] |\[\w{1,8}\] |\d{1,2}(?:\.\d{1,2})+\.? ")
+_FIRST_WORD = re.compile(rf"[{UNSPACED}]|\S+")
+_SENTENCE_END = tuple('.!?:;。！？：؟।”"')
+_LEADER = re.compile(r"(?:\. ?){4} ?\w{1,5}$")
+
+
+class Norm(NamedTuple):
+    """How a document's running text is set. `leading` is the distance between lines, in ems."""
+
+    size: float
+    face: int
+    leading: float
+    mono_is_code: bool
+
+
+def measure_norm(pages: list[list[Span]]) -> Norm:
+    """The commonest style and line distance."""
+    styles: Counter[tuple[float, int]] = Counter()
+    leadings: Counter[float] = Counter()
+    for spans in pages[:: len(pages) // 50 + 1]:
+        for span in spans:
+            styles[round(span.size, 1), span.face] += len(span.text)
+        for above, span in pairwise(spans):
+            step = (span.baseline - above.baseline) / span.size
+            if 0.9 < step < 2.6 and span.start < above.end and not above.text.endswith(_SENTENCE_END):
+                leadings[round(step, 1)] += len(above.text)
+    mono = sum(count for (_, face), count in styles.items() if face & MONO)
+    mono_is_code = mono < 0.85 * styles.total()
+    prose = [style for style, _ in styles.most_common() if not (mono_is_code and style[1] & MONO)]
+    size, face = prose[0] if prose else (10.0, 0)
+    return Norm(size, face, leadings.most_common(1)[0][0] if leadings else 1.2, mono_is_code)
+
+
+def make_paragraphs(lines: list[Span], norm: Norm) -> list[Paragraph]:
+    """The paragraphs of one column of lines."""
+    paragraphs: list[Paragraph] = []
+    column_end = max([line.end for line in lines])
+    for run in _runs(lines, norm, column_end):
+        if norm.mono_is_code and all(line.face & MONO for line in run):
+            _add_code(paragraphs, run)
+            continue
+        margin = max([line.end for line in run])
+        if len(run) < 6 and margin - run[0].start < 0.6 * (column_end - run[0].start):
+            margin = column_end  # Short lines, as in an address, say nothing about where the margin is.
+        paragraphs.append(_paragraph(run[0]))
+        for line in run[1:]:
+            if _starts_paragraph(paragraphs[-1], line, margin, norm):
+                paragraphs.append(_paragraph(line))
+            else:
+                paragraphs[-1].lines.append(line)
+    return paragraphs
+
+
+def runs_on(before: Paragraph, after: Paragraph) -> bool:
+    """Whether a paragraph at the top of a column finishes the sentence that the last column broke off."""
+    last, first = before.lines[-1], after.lines[0]
+    if before.kind == "code" or after.kind != "text" or abs(last.size - first.size) > 0.05 * last.size:
+        return False
+    return first.text[:1].islower() and len(last.text) > 20 and not last.text.endswith(_SENTENCE_END)
+
+
+def _paragraph(line: Span) -> Paragraph:
+    return Paragraph([line], "item" if _BULLET.match(line.text) else "text")
+
+
+def _runs(lines: list[Span], norm: Norm, column_end: float) -> list[list[Span]]:
+    """Split the lines wherever there is extra space or the style changes."""
+    steps = [(line.baseline - above.baseline) / max(line.size, above.size) for above, line in pairwise(lines)]
+    runs = [lines[:1]]
+    for at, (above, line) in enumerate(pairwise(lines)):
+        step = steps[at]
+        nearby = [other for other in steps[max(at - 1, 0) : at + 2] if other > 0.95]
+        # A part may be set tighter than the rest, or, when its lines plainly run on, looser.
+        unfinished = line.text[:1].islower() and not above.text.endswith(_SENTENCE_END)
+        usual = min(
+            [*nearby, 2.4 if unfinished else max(norm.leading, 1.4 if line.size > 1.15 * norm.size else 0)]
+        )
+        changed = above.face ^ line.face
+        if changed & MONO and norm.mono_is_code:
+            restyled = column_end - above.end > min(
+                line.end - line.start, 12 * line.size
+            ) or above.text.endswith(":")
+        else:
+            restyled = abs(above.size - line.size) > 0.07 * line.size or bool(changed & BOLD)
+            restyled = restyled and not (
+                unfinished and len(above.text) > 30 and above.size < 1.25 * line.size
+            )
+        if restyled or not 0 < step < 1.12 * usual + 0.08:
+            runs.append([])
+        runs[-1].append(line)
+    return runs
+
+
+def _starts_paragraph(paragraph: Paragraph, line: Span, margin: float, norm: Norm) -> bool:
+    first, above = paragraph.lines[0], paragraph.lines[-1]
+    size = line.size
+    finished = above.text.endswith(_SENTENCE_END)
+    word = _FIRST_WORD.match(line.text)
+    room = margin - above.end - character_width(line) * (word.end() if word else 0)
+    if _BULLET.match(line.text):
+        return line.text[0] in BULLETS or finished or paragraph.kind == "item" or room > size
+    if _NUMBERED.match(line.text) and (finished or room > size or _NUMBERED.match(first.text)):
+        return True
+    if not finished and (line.text[:1].islower() or above.text.endswith("-")):
+        return room > 0.5 * (margin - line.start) and room > 8 * size
+    if _LEADER.search(above.text, max(len(above.text) - 20, 0)):
+        return True
+    shift = line.start - above.start
+    if abs(shift + line.end - above.end) < size < 2 * abs(shift) and (
+        size > 1.1 * norm.size or line.face & BOLD
+    ):
+        return False  # The centred lines of a title.
+    if (
+        size > 1.3 * norm.size
+        and not finished
+        and len(paragraph.lines) < 3
+        and not _NUMBERED.match(line.text)
+    ):
+        return False
+    if room > (1.2 if finished else 3.0) * size:
+        return True
+    if above is first:
+        return (
+            shift > 0.7 * size
+            and finished
+            and paragraph.kind != "item"
+            and not _NUMBERED.match(first.text)
+            and room > 0
+        )
+    return (
+        (shift > 0.7 * size and finished)
+        or (shift < -0.7 * size and first.start < above.start - 0.5 * size)
+        or (bool((above.face ^ line.face) & ITALIC) and finished and shift != 0)
+    )
+
+
+def _add_code(paragraphs: list[Paragraph], run: list[Span]) -> None:
+    """Blank lines in a listing do not end it."""
+    if paragraphs and paragraphs[-1].kind == "code":
+        last = paragraphs[-1].lines[-1]
+        if 0 < run[0].baseline - last.baseline < 4 * last.size:
+            paragraphs[-1].lines += run
+            return
+    paragraphs.append(Paragraph(run, "code"))

@@ -1,0 +1,276 @@
+"""Finds the tables that drawn lines give away: grids, and stacks of rules of one width."""
+
+from bisect import bisect, bisect_left
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from urlctx.extractors.pdf.layout.aligned import aligned_table, column_edges, has_figures, is_list, split_rows
+from urlctx.extractors.pdf.layout.lines import CAPTION, NUMBER, as_line, by_order, covered, side_by_side
+from urlctx.extractors.pdf.model import MONO, Rule, Sheet, Span, Table
+
+_TOUCH = 3.0
+_MAX_RULES = 1000
+# A merged cell is repeated in each place that it covers, unless it is long.
+_MAX_REPEATED = 80
+
+Cell = tuple[int, int, int, int]  # first row, first column, last row, last column
+
+
+class _Unclaimed:
+    """The spans that no table has taken yet, ready to be looked up by place."""
+
+    def __init__(self, spans: list[Span]) -> None:
+        self._spans = sorted(spans, key=_middle)
+        self._middles = list(map(_middle, self._spans))
+        self.taken: set[int] = set()
+
+    def within(self, start: float, end: float, top: float, bottom: float) -> list[Span]:
+        band = self._spans[bisect(self._middles, top) : bisect(self._middles, bottom)]
+        return [
+            span for span in band if span.end > start and span.start < end and span.order not in self.taken
+        ]
+
+
+def _middle(span: Span) -> float:
+    return span.baseline - 0.3 * span.size
+
+
+def ruled_tables(sheet: Sheet) -> tuple[list[Table], list[Span]]:
+    """The tables of a sheet, and the spans outside them."""
+    if len(sheet.across) < 2 or max(len(sheet.across), len(sheet.down)) > _MAX_RULES:
+        return [], sheet.spans
+    free = _Unclaimed(sheet.spans)
+    tables = []
+    for finder in (_grid_tables, _stacked_tables):
+        for table in finder(sheet, free):
+            tables.append(table)
+            free.taken.update(map(by_order, table.spans))
+    return tables, [span for span in sheet.spans if span.order not in free.taken]
+
+
+def _grid_tables(sheet: Sheet, free: _Unclaimed) -> Iterator[Table]:
+    # Small grids first, so that a frame around the page does not swallow the tables in it.
+    for across, down in sorted(
+        _networks(sheet.across, sheet.down), key=lambda pair: pair[0][-1].at - pair[0][0].at
+    ):
+        xs = _distinct(
+            [rule.at for rule in down] + [min(r.start for r in across), max(r.end for r in across)]
+        )
+        ys = _distinct([rule.at for rule in across] + [min(r.start for r in down), max(r.end for r in down)])
+        if len(xs) < 3 or len(ys) < 2:
+            continue
+        spans = free.within(xs[0], xs[-1], ys[0], ys[-1])
+        if len(spans) > 1 and (table := _grid_table(_Grid(xs, ys, across, down), spans, sheet.right_to_left)):
+            yield table
+
+
+def _networks(across: list[Rule], down: list[Rule]) -> Iterator[tuple[list[Rule], list[Rule]]]:
+    """The sets of rules that touch one another."""
+    if not down:
+        return
+    y, left, right = np.array(across).T[:, :, None]
+    x, top, bottom = np.array(down).T
+    touch = (left - _TOUCH <= x) & (x <= right + _TOUCH) & (top - _TOUCH <= y) & (y <= bottom + _TOUCH)
+    unvisited = touch.any(axis=1)
+    while unvisited.any():
+        rows = np.arange(len(across)) == unvisited.argmax()
+        while True:
+            columns = touch[rows].any(axis=0)
+            grown = touch[:, columns].any(axis=1)
+            if (grown == rows).all():
+                break
+            rows = grown
+        unvisited &= ~rows
+        yield [across[at] for at in np.flatnonzero(rows)], [down[at] for at in np.flatnonzero(columns)]
+
+
+def _distinct(positions: list[float]) -> list[float]:
+    return [(start + end) / 2 for start, end in covered([(at, at) for at in positions], 1.5 * _TOUCH)]
+
+
+class _Grid:
+    """Rows and columns between the lines at `ys` and `xs`, merged where a border is missing."""
+
+    def __init__(self, xs: list[float], ys: list[float], across: list[Rule], down: list[Rule]) -> None:
+        self.xs, self.ys = xs, ys
+        self._floors = _borders(across, ys, xs)
+        self._walls = _borders(down, xs, ys)
+
+    def cell_of(self, span: Span) -> Cell:
+        height, width = len(self.ys) - 1, len(self.xs) - 1
+        row = min(max(bisect(self.ys, _middle(span)) - 1, 0), height - 1)
+        column = min(
+            max(bisect(self.xs, min(span.start + span.size, (span.start + span.end) / 2)) - 1, 0), width - 1
+        )
+        first_column, last_column = _reach(self._walls, column, row, width)
+        first_row, last_row = _reach(self._floors, row, column, height)
+        return first_row, first_column, last_row, last_column
+
+
+def _borders(rules: list[Rule], positions: list[float], crossings: list[float]) -> set[tuple[int, int]]:
+    """Pairs of a grid line and a stretch along it that is drawn."""
+    middles = [(before + after) / 2 for before, after in pairwise(crossings)]
+    between = [(before + after) / 2 for before, after in pairwise(positions)]
+    return {
+        (bisect(between, rule.at), stretch)
+        for rule in rules
+        for stretch in range(bisect_left(middles, rule.start), bisect(middles, rule.end))
+    }
+
+
+def _reach(borders: set[tuple[int, int]], at: int, stretch: int, count: int) -> tuple[int, int]:
+    first = last = at
+    while first > 0 and (first, stretch) not in borders:
+        first -= 1
+    while last + 1 < count and (last + 1, stretch) not in borders:
+        last += 1
+    return first, last
+
+
+def _grid_table(grid: _Grid, spans: list[Span], right_to_left: bool) -> Table | None:
+    members: dict[Cell, list[Span]] = {}
+    for span in spans:
+        members.setdefault(grid.cell_of(span), []).append(span)
+    cells = {cell: side_by_side(inside) for cell, inside in members.items()}
+    tops, lefts = sorted({cell[0] for cell in cells}), sorted({cell[1] for cell in cells})
+    if (
+        len(lefts) < 2
+        or _is_frame(cells, len(tops))
+        or (
+            len(cells) < 0.15 * (len(grid.xs) - 1) * (len(grid.ys) - 1)
+            and len(tops) > 1
+            and len(cells) < len(grid.xs)
+        )
+    ):
+        return None
+    if _hides_structure(grid, cells, spans):
+        lines = side_by_side(spans)
+        edges = column_edges(lines)
+        return aligned_table(lines, edges, grid.ys, right_to_left) if edges else None
+    if len(tops) < 2:
+        return None
+    rows = [[""] * len(lefts) for _ in tops]
+    texts = {
+        cell: "\n".join(as_line(line, right_to_left).text for line in lines) for cell, lines in cells.items()
+    }
+    for (top, left, _, _), text in sorted(texts.items()):
+        row, column = bisect_left(tops, top), bisect_left(lefts, left)
+        rows[row][column] = f"{rows[row][column]}\n{text}".lstrip()
+    for (top, left, bottom, right), text in texts.items():
+        columns = range(bisect_left(lefts, left), bisect(lefts, right))
+        if len(text) <= _MAX_REPEATED and len(columns) < len(lefts):
+            for cells_of_row in rows[bisect_left(tops, top) : bisect(tops, bottom)]:
+                for column in columns if top == tops[0] else columns[:1]:
+                    cells_of_row[column] = cells_of_row[column] or text
+    return Table(rows, spans)
+
+
+def _is_frame(cells: dict[Cell, list[list[Span]]], row_count: int) -> bool:
+    """Whether the lines only fence off the parts of a page, as in a newspaper or a form."""
+    longest = max(cells.values(), key=len)
+    across_all = max(cell[3] - cell[1] for cell, lines in cells.items() if lines is longest) > 0
+    return (
+        len(longest) > (12 if across_all else 25)
+        and (row_count < 4 or across_all)
+        and not any(
+            all(NUMBER.fullmatch(line[0].text) for line in lines) and len(lines) > 5
+            for lines in cells.values()
+        )
+    )
+
+
+def _hides_structure(grid: _Grid, cells: dict[Cell, list[list[Span]]], spans: list[Span]) -> bool:
+    """Whether the text has more columns or rows than are drawn."""
+    columns: dict[int, list[list[Span]]] = {}
+    bands: dict[int, list[Span]] = {}
+    for (top, left, bottom, right), lines in cells.items():
+        if left == right:
+            columns.setdefault(left, []).extend(lines)
+        if top == bottom and len(lines) > 1:
+            bands.setdefault(top, []).extend(span for line in lines for span in line)
+    for lines in columns.values():
+        split = sum(len(line) > 1 for line in lines)
+        if split >= max(2, 0.6 * len(lines)) and not is_list(lines) and column_edges(lines):
+            return True
+    edges = grid.xs[1:-1]
+    for band in bands.values():
+        lines = side_by_side(band)
+        if has_figures(lines, edges) or (len(grid.ys) <= 4 and len(lines) > 2):
+            rows = split_rows(lines, edges, [])
+            if sum(len(row[0]) > 1 for row in rows) > 1:
+                return True
+    return False
+
+
+def _stacked_tables(sheet: Sheet, free: _Unclaimed) -> Iterator[Table]:
+    stacks: dict[tuple[int, int], list[Rule]] = {}
+    for rule in sheet.across:
+        if rule.end - rule.start > 40:
+            left, right = round(rule.start / 4), round(rule.end / 4)
+            near = ((left + a, right + b) for a in (0, -1, 1) for b in (0, -1, 1))
+            stacks.setdefault(next((key for key in near if key in stacks), (left, right)), []).append(rule)
+    for stack in sorted(stacks.values(), key=lambda stack: stack[0].start - stack[0].end):
+        start, end = stack[0].start, stack[0].end
+        run: list[list[Span]] = []
+        top = stack[0].at
+        for upper, lower in pairwise([*stack, None]):
+            assert upper is not None
+            lines = side_by_side(free.within(start, end, upper.at, lower.at)) if lower else []
+            if lower and _is_tabular(lines, upper, lower):
+                run += lines
+                continue
+            if run and (table := _stacked_table(run, Rule(top, start, end), upper.at, sheet, free)):
+                yield table
+            run, top = [], lower.at if lower else top
+
+
+def _is_tabular(lines: list[list[Span]], upper: Rule, lower: Rule) -> bool:
+    """Whether what lies between two rules can be rows of a table."""
+    if not lines:
+        return lower.at - upper.at < 20
+    size = lines[0][0].size
+    if any(line[0].start < upper.start - size or line[-1].end > upper.end + size for line in lines):
+        return False
+    heights = [upper.at, *(line[0].baseline for line in lines), lower.at]
+    if max(after - before for before, after in pairwise(heights)) > 4.5 * size:
+        return False
+    if len(lines) == 1:
+        return len(lines[0]) > 1 or (lower.at - upper.at < 2.6 * size and not CAPTION.match(lines[0][0].text))
+    if any(CAPTION.match(line[0].text) and len(line) == 1 for line in lines):
+        return False
+    edges = column_edges(lines)
+    if not edges or all(span.face & MONO for line in lines for span in line):
+        return False
+    # Columns of running text between a header's rule and a footer's make one very tall row.
+    rows = split_rows(lines, edges, [])
+    return max(map(len, rows)) < 20 or (len(rows) > 1 and max(map(len, rows)) < 0.6 * len(lines))
+
+
+def _stacked_table(
+    lines: list[list[Span]], top: Rule, bottom: float, sheet: Sheet, free: _Unclaimed
+) -> Table | None:
+    edges = column_edges(lines)
+    if not edges or (is_list(lines) and not has_figures(lines, edges)):
+        return None
+    # With rules only under or between the rows, the first and last rows lie outside them.
+    reach = 2.2 * lines[0][0].size
+    above = side_by_side(free.within(top.start, top.end, top.at - reach, top.at))[-1:]
+    below = side_by_side(free.within(top.start, top.end, bottom, bottom + reach))[:1]
+    lines = (
+        [line for line in above if _fits(line, edges)]
+        + lines
+        + [line for line in below if _fits(line, edges)]
+    )
+    heights = [
+        rule.at
+        for rule in sheet.across
+        if rule.start < top.end and rule.end > top.start and rule.end - rule.start > 15
+    ]
+    table = aligned_table(lines, column_edges(lines), heights, sheet.right_to_left)
+    return table if len(table.rows) > 1 and len(table.rows[0]) > 1 else None
+
+
+def _fits(line: list[Span], edges: list[float]) -> bool:
+    return len({bisect(edges, span.start) for span in line}) == len(line) > max(1, len(edges) / 2)

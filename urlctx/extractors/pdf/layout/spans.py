@@ -1,0 +1,208 @@
+"""Joins glyphs into spans. This step sees every character, so it works on whole arrays."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from urlctx.extractors.pdf.model import BOLD, ITALIC, MONO, Flags, Floats, Gap, Ints, Rule, Span
+from urlctx.extractors.pdf.scripts import is_right_to_left, is_wide, logical_order, plain_letters
+
+# Widths are in ems, that is, as shares of the font size.
+WIDE_GAP = 0.75
+_GAP_BETWEEN_NUMBERS = 0.48
+_WORD_GAP = 0.16
+_SURE_WORD_GAP = 0.28
+_IDEOGRAPH_GAP = 0.7
+
+_SPACES = [0x09, 0x0A, 0x0D, 0x20, 0x85, 0xA0, *range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x205F, 0x3000]
+_INVISIBLE = [
+    *range(0x20),
+    *range(0x7F, 0xA0),
+    0x200B,
+    0x200E,
+    0x200F,
+    *range(0x202A, 0x202F),
+    *range(0x2066, 0x206A),
+    0xFEFF,
+    0xFFFE,
+]
+# TeX draws an accent as a glyph of its own, over the letter.
+_COMBINING = dict(
+    zip(
+        map(ord, "`´ˆ˜¯˘˙¨˚˝ˇ¸˛"),
+        [*range(0x300, 0x305), *range(0x306, 0x309), *range(0x30A, 0x30D), 0x327, 0x328],
+        strict=True,
+    )
+)
+_PLAIN, _SPACE, _HIDDEN, _ACCENT, _DIGIT = range(5)
+_KINDS = np.zeros(0x10000, np.uint8)
+_KINDS[_INVISIBLE], _KINDS[_SPACES], _KINDS[list(_COMBINING)], _KINDS[0x30:0x3A] = (
+    _HIDDEN,
+    _SPACE,
+    _ACCENT,
+    _DIGIT,
+)
+
+
+class Strip(NamedTuple):
+    """Glyphs of one direction, turned so that x grows along their lines."""
+
+    codes: Ints
+    gaps: Ints
+    lefts: Floats
+    rights: Floats
+    baselines: Floats
+    sizes: Floats
+    faces: Ints
+
+    def take(self, rows: Ints | Flags) -> "Strip":
+        """The glyphs at `rows`."""
+        return Strip(*(column[rows] for column in self))  # type: ignore[arg-type]
+
+
+def make_spans(
+    strip: Strip, borders: list[Rule], *, has_right_to_left: bool, right_to_left: bool
+) -> list[Span]:
+    """The spans in drawing order. None reaches across one of the upright `borders`."""
+    if has_right_to_left:
+        strip = _as_seen(strip)
+    strip, has_spaces = _without_blanks(strip)
+    if not len(strip.codes):
+        return []
+    strip = _with_accents_combined(strip)
+    codes, gaps, lefts, rights, baselines, sizes, faces = strip
+    em = np.maximum(sizes[1:], sizes[:-1])
+    distance = (lefts[1:] - rights[:-1]) / em
+    digits = _kinds(codes) == _DIGIT
+    limit = np.where(digits[1:] & digits[:-1] & (faces[1:] & MONO == 0), _GAP_BETWEEN_NUMBERS, WIDE_GAP)
+    word_gap = np.full(len(em), _SURE_WORD_GAP if has_spaces else _WORD_GAP)
+    if codes.max() >= 0x2E80:
+        wide = is_wide(codes)
+        unspaced = wide & ((codes < 0xAC00) | (codes > 0xD7AF))
+        word_gap[unspaced[1:] | unspaced[:-1]] = _IDEOGRAPH_GAP
+        limit[wide[1:] | wide[:-1]] = 1.1
+        faces = np.where(wide, faces & ~MONO, faces)
+    spaced = (gaps[1:] == Gap.SPACE) | ((gaps[1:] == Gap.MEASURE) & (distance > word_gap))
+    # A step back is allowed for a subscript under a superscript.
+    joined = _on_one_line(baselines, sizes) & (distance < limit) & (lefts[1:] - lefts[:-1] > -1.5 * em)
+    if borders:
+        joined[_across_borders(strip, np.flatnonzero(joined & (distance > 0.15)), borders)] = False
+
+    starts = np.flatnonzero(np.append(True, ~joined))
+    lengths = np.diff(starts, append=len(codes))
+    texts = _texts(codes, np.where(joined, np.where(spaced, 0x20, 0), 0x0A))
+    if has_right_to_left:
+        texts = [logical_order(text, right_to_left) for text in texts]
+    # The largest of a few glyphs gives size and baseline: not a subscript, and seldom an initial.
+    probes = starts[:, None] + (lengths[:, None] * [0.25, 0.5, 0.75]).astype(np.int64)
+    typical = probes[np.arange(len(starts)), sizes[probes].argmax(axis=1)]
+    span_faces = sum(
+        bit * (np.add.reduceat(faces & bit, starts) >= share * bit * lengths)
+        for bit, share in ((BOLD, 0.8), (ITALIC, 0.7), (MONO, 0.95))
+    )
+    columns = (
+        np.minimum.reduceat(lefts, starts),
+        np.maximum.reduceat(rights, starts),
+        baselines[typical],
+        sizes[typical],
+        span_faces,
+    )
+    spans = list(
+        map(Span, map(plain_letters, texts), *(column.tolist() for column in columns), range(len(starts)))
+    )
+    return _right_to_left_order(spans) if right_to_left else spans
+
+
+def _kinds(codes: Ints) -> Ints:
+    return _KINDS.take(codes, mode="clip")  # type: ignore[return-value]
+
+
+def _on_one_line(baselines: Floats, sizes: Floats) -> Flags:
+    """Whether each glyph and the next overlap in height."""
+    tops = baselines - 0.75 * sizes
+    bottoms = baselines + 0.2 * sizes
+    shared = np.minimum(bottoms[1:], bottoms[:-1]) - np.maximum(tops[1:], tops[:-1])
+    return shared > 0.2 * np.minimum(sizes[1:], sizes[:-1])
+
+
+def _as_seen(strip: Strip) -> Strip:
+    """Sort each line from left to right, since files and engines order right-to-left text in many ways."""
+    count = len(strip.codes)
+    same_cluster = np.append(
+        False, (strip.lefts[1:] == strip.lefts[:-1]) & (strip.rights[1:] == strip.rights[:-1])
+    )
+    cluster = np.cumsum(~same_cluster)
+    line = np.append(0, np.cumsum(~_on_one_line(strip.baselines, strip.sizes)))
+    # The characters of a right-to-left cluster go in backwards, as the whole line will be reversed.
+    within = np.where(is_right_to_left(strip.codes), -1, 1) * np.arange(count)
+    order = np.lexsort((within, -cluster, strip.lefts + strip.rights, line))
+    return strip.take(order)._replace(gaps=np.full(count, Gap.MEASURE.value))
+
+
+def _right_to_left_order(spans: list[Span]) -> list[Span]:
+    """Spans were made from left to right; rank those of each line the other way."""
+    lines: list[list[Span]] = []
+    for span in spans:
+        if (
+            lines
+            and abs(span.baseline - lines[-1][-1].baseline) < span.size / 2
+            and span.start > lines[-1][-1].start
+        ):
+            lines[-1].append(span)
+        else:
+            lines.append([span])
+    spans = [span for line in lines for span in reversed(line)]
+    for order, span in enumerate(spans):
+        span.order = order
+    return spans
+
+
+def _without_blanks(strip: Strip) -> tuple[Strip, bool]:
+    """Drop control characters, and note spaces on the glyph after them. Also says if spaces are drawn."""
+    kinds = _kinds(strip.codes)
+    blank = (kinds == _SPACE) | (kinds == _HIDDEN)
+    if not blank.any():
+        return strip, False
+    spaces = np.cumsum((kinds == _SPACE) | (strip.gaps == Gap.SPACE))[~blank]
+    strip = strip.take(~blank)
+    strip.gaps[np.diff(spaces, prepend=0) > 0] = Gap.SPACE
+    return strip, bool((kinds == _SPACE).mean() > 0.05)
+
+
+def _with_accents_combined(strip: Strip) -> Strip:
+    accents = np.flatnonzero(_kinds(strip.codes) == _ACCENT).tolist()
+    codes, gaps, lefts, rights = strip[:4]
+    for accent in accents:
+        middle = (lefts[accent] + rights[accent]) / 2
+        for letter in (accent + 1, accent - 1):
+            if (
+                0 <= letter < len(codes)
+                and lefts[letter] < middle < rights[letter]
+                and chr(codes[letter]).isalpha()
+            ):
+                first, second = sorted((accent, letter))
+                base = ord("i") if codes[letter] == ord("ı") else codes[letter]
+                codes[first], codes[second], gaps[second] = base, _COMBINING[codes[accent]], Gap.NONE
+                for column in strip[2:]:
+                    column[accent] = column[letter]
+                gaps[second + 1 : second + 2] = Gap.MEASURE
+                break
+    return strip
+
+
+def _across_borders(strip: Strip, links: Ints, borders: list[Rule]) -> Ints:
+    """Those of the links between glyphs that a border runs through."""
+    at, top, bottom = np.array(borders[:500]).T[:, :, None]
+    height = strip.baselines[links] - 0.3 * strip.sizes[links]
+    cut = (strip.rights[links] <= at) & (at <= strip.lefts[links + 1]) & (top < height) & (height < bottom)
+    crossing: Ints = links[cut.any(axis=0)]
+    return crossing
+
+
+def _texts(codes: Ints, separators: Ints) -> list[str]:
+    """The text of each span, given what goes between neighbouring glyphs: nothing, a space or a break."""
+    woven = np.zeros(2 * len(codes) - 1, "<u4")
+    woven[::2], woven[1::2] = codes, separators
+    text = woven[woven > 0].tobytes().decode("utf-32-le", "surrogatepass")
+    # PDFium gives a character beyond U+FFFF as its two UTF-16 halves.
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace").split("\n")

@@ -1,0 +1,121 @@
+"""The values that pass from the engines to the layout, and from the layout to Markdown."""
+
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+BOLD, ITALIC, MONO = 1, 2, 4
+UNKNOWN = 0xFFFD
+
+
+class Gap(IntEnum):
+    """What the engine knows about the gap before a glyph."""
+
+    NONE = 0
+    SPACE = 1
+    MEASURE = 2
+
+
+class Glyphs(NamedTuple):
+    """A page's visible characters in drawing order, one row each, in PDF coordinates (y grows upwards)."""
+
+    codes: Ints
+    boxes: Floats  # left, bottom, right, top
+    gaps: Ints
+    origins: Floats  # x and y of any point on the baseline
+    angles: Floats  # of the baseline, in quarter turns anticlockwise
+    sizes: Floats
+    faces: Ints  # BOLD | ITALIC | MONO
+
+    def take(self, rows: Ints | Flags) -> "Glyphs":
+        """The glyphs at `rows`."""
+        return Glyphs(*(column[rows] for column in self))  # type: ignore[arg-type]
+
+
+class Field(NamedTuple):
+    """A filled form field or typed note, with its box in PDF coordinates."""
+
+    text: str
+    box: tuple[float, float, float, float]
+
+
+class Bookmark(NamedTuple):
+    """An entry of the document's outline. `level` counts from 1."""
+
+    title: str
+    level: int
+
+
+class Span(msgspec.Struct, gc=False):
+    """Text on one baseline, without wide gaps. `order` is its rank in drawing order.
+
+    From here on coordinates follow the reader, whatever the script and rotation:
+    x grows along a line, and y from one line to the next.
+    """
+
+    text: str
+    start: float
+    end: float
+    baseline: float
+    size: float
+    face: int
+    order: int
+
+    @property
+    def top(self) -> float:
+        """About the height of capitals; boxes in the file are too generous to tell lines apart."""
+        return self.baseline - 0.7 * self.size
+
+    @property
+    def bottom(self) -> float:
+        """A little under the baseline."""
+        return self.baseline + 0.15 * self.size
+
+
+class Rule(NamedTuple):
+    """A drawn line at `at` on one axis, reaching from `start` to `end` on the other."""
+
+    at: float
+    start: float
+    end: float
+
+
+class Sheet(msgspec.Struct):
+    """All of a page's text that runs in one direction, with the lines drawn across and down it."""
+
+    spans: list[Span]
+    across: list[Rule]
+    down: list[Rule]
+    top: float
+    bottom: float
+    right_to_left: bool
+
+
+class Table(msgspec.Struct):
+    """Rows of cells, and the spans they were made from."""
+
+    rows: list[list[str]]
+    spans: list[Span]
+
+
+class Paragraph(msgspec.Struct):
+    """Lines that belong together. `level` is set on headings."""
+
+    lines: list[Span]
+    kind: Literal["text", "item", "code"] = "text"
+    level: int = 0
+
+    @property
+    def text(self) -> str:
+        """The lines, with their breaks still in place."""
+        return "\n".join([line.text for line in self.lines])
+
+
+Block = Paragraph | Table
