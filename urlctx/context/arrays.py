@@ -21,7 +21,7 @@ def changes(values: NDArray[Any]) -> Mask:
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """`arange(start, start + length)` for every pair, end to end."""
     shifts = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-    return np.arange(len(shifts)) + shifts
+    return np.arange(len(shifts)) + shifts.astype(np.int64, copy=False)
 
 
 def latest(marked: Mask) -> Ints:
@@ -29,6 +29,6 @@ def latest(marked: Mask) -> Ints:
     return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), 0))
 
 
-def sums(groups: Ints, values: Floats, count: int) -> Floats:
+def sums(groups: Ints, values: Floats | Ints, count: int) -> Floats:
     """The total of `values` in each of `count` groups."""
     return np.bincount(groups, values, count).astype(np.float64, copy=False)

@@ -1,23 +1,29 @@
 """Ties each sentence of an answer to the sources that it draws on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import msgspec
 import numpy as np
 
 from urlctx.context.arrays import Mask
 from urlctx.context.claims import BULLET, Claim, find_claims
-from urlctx.context.evidence import Evidence, Match, Trace
+from urlctx.context.evidence import Evidence
 from urlctx.context.numerals import numerals
+from urlctx.context.trace import Match, Trace
 from urlctx.document import Document, Result
 
-NEED = 1.0
-POWER = 0.5
-ADD = 0.6
-KNOWN = 0.5
-ADD_CMP = 0.4
+# Chance covers less of a long claim than of a short one, so these shares are for a claim of one word,
+# and are divided by the square root of a claim's length.
+_NEEDED = 0.85
+_NEEDED_OF_ANOTHER_SOURCE = 0.6
+_NEEDED_OF_A_COMPARED_SOURCE = 0.38
+
+_NEEDED_BOUNDS = (0.2, 0.7)
+_USUAL_VOLUME = 4000
+_USUAL_SOURCES = 5
 _FEWEST_WORDS = 1.5
-_RIVALRY = 0.6
+_LIST_ITEM_CHARACTERS = 50
+_NAMED_BONUS = 1.25
 
 
 class Citation(msgspec.Struct, frozen=True, kw_only=True):
@@ -66,75 +72,88 @@ def _support(claim: Claim, trace: Trace, named: Mask, evidence: Evidence) -> lis
         return []
     rivals = _rivals(trace, named)
     if claim.is_label or trace.words < _FEWEST_WORDS:
-        return [match for match in rivals if _repeats(claim, evidence.quote(match.units[0]))]
+        return [match for match in rivals if _says_just_this(claim, trace, match, evidence)]
 
-    matches = [*_equals(claim, trace, rivals, named)]
-    matches += _complements(claim, trace, matches)
-    share = trace.weights[_covered(matches)].sum()
-    if share < _needed_share(trace.words) * (1 + 0.25 * (len(matches) > 1)) and share < 0.9:
+    matches = _equals(claim, trace, rivals, named)
+    needed = _needed_share(trace, matches[0], evidence)
+    if complements := _complements(claim, trace, matches):
+        matches += complements
+        needed *= 1.25
+    if trace.share(*matches) < needed:
         return []
     return matches if all(evidence.has_number(number, matches) for number in numerals(claim.text)) else []
 
 
-def _needed_share(words: float) -> float:
-    """Chance covers more of a short claim than of a long one."""
-    return float(np.clip(NEED * words**-POWER, 0.22, 0.7))
+def _needed_share(trace: Trace, best: Match, evidence: Evidence) -> float:
+    """The more text there is to search, the more of a claim is found in it by chance."""
+    volume = min(max(evidence.volumes[best.source] / _USUAL_VOLUME, 0.5), 10)
+    crowd = max(len(evidence.volumes) / _USUAL_SOURCES, 1)
+    least, most = _NEEDED_BOUNDS
+    return float(min(max(_NEEDED / trace.words**0.5, least) * (volume * crowd) ** 0.1, most))
 
 
 def _rivals(trace: Trace, named: Mask) -> list[Match]:
     """The sources that might be the claim's main one, best first. The answer's own markers tip the scale."""
     everything = np.ones(len(trace.weights), np.bool_)
-    bonus = 1 + 0.25 * named
-    promise = trace.likeliest_sources(everything) * bonus
-    sources = [source for source in np.argsort(-promise, kind="stable").tolist() if promise[source] > 0]
-    best = promise.max()
+    bonus = np.where(named, _NAMED_BONUS, 1)
+    promise = trace.best_by_source(everything) * bonus
+    ranked = np.argsort(-promise, kind="stable").tolist()
     matches = [
         trace.match(source, everything)
-        for place, source in enumerate(sources)
-        if promise[source] >= best * (_RIVALRY if place < 3 else 0.95)
+        for place, source in enumerate(ranked)
+        if promise[source] >= promise[ranked[0]] * (0.6 if place < 3 else 0.95)
     ]
     return sorted(
-        matches, key=lambda m: -(trace.weights[m.covered].sum() * bonus[m.source] + promise[m.source])
+        matches, key=lambda match: -trace.share(match) * bonus[match.source] - promise[match.source]
     )
 
 
-def _equals(claim: Claim, trace: Trace, rivals: Sequence[Match], named: Mask) -> Iterator[Match]:
-    """The best source, and those that say the same as well as it does: "both use garlic"."""
-    best, *others = rivals
-    yield best
-    bar = trace.weights[best.covered].sum() * (0.8 if claim.compares else 0.95)
-    for other in others:
-        if (
-            trace.weights[other.covered & best.covered].sum() >= bar
-            and named[other.source] >= named[best.source]
-        ):
-            yield other
+def _equals(claim: Claim, trace: Trace, rivals: Sequence[Match], named: Mask) -> list[Match]:
+    """The best source, and those that say the same about as well: "both use garlic"."""
+    best = rivals[0]
+    bar = trace.weights[best.quoted].sum() * (0.8 if claim.compares else 0.95)
+    return [
+        match
+        for match in rivals
+        if trace.weights[match.quoted & best.quoted].sum() >= bar
+        and named[match.source] >= named[best.source]
+    ]
 
 
 def _complements(claim: Claim, trace: Trace, matches: Sequence[Match]) -> list[Match]:
-    """Further sources, each holding a real part of the claim that the others lack."""
-    added: list[Match] = []
-    least = (ADD_CMP if claim.compares else ADD) / trace.words**0.5
-    while True:
-        missing = ~_covered([*matches, *added])
-        if trace.weights[missing].sum() < least:
-            return added
-        cited = [match.source for match in (*matches, *added)]
-        promise = trace.likeliest_sources(missing * np.where(trace.found_in(cited), KNOWN, 1))
+    """Further sources, each with a unit that holds a real part of the claim which the others lack."""
+    needed = (
+        _NEEDED_OF_A_COMPARED_SOURCE if claim.compares else _NEEDED_OF_ANOTHER_SOURCE
+    ) / trace.words**0.5
+    found = list(matches)
+    while len(found) < len(trace.in_sources):
+        cited = [match.source for match in found]
+        missing = ~np.logical_or.reduce([match.quoted for match in found])
+        # A word that a cited source has elsewhere may well have come from there.
+        wanted = missing * np.where(trace.in_sources[cited].any(axis=0), 0.5, 1)
+        if trace.weights @ wanted < needed:
+            break
+        promise = trace.best_by_source(wanted)
+        promise += (promise > 0) * (trace.in_titles @ (trace.weights * wanted))
         promise[cited] = 0
-        if promise.max() < least:
-            return added
-        added.append(trace.match(int(promise.argmax()), missing))
+        if promise.max() < needed:
+            break
+        match = trace.match(int(promise.argmax()), missing)
+        # A number alone does not make a source, or any page that had it would excuse a wrong figure.
+        if not (match.quoted & ~trace.numeric & (missing | claim.compares)).any():
+            break
+        found.append(match)
+    return found[len(matches) :]
 
 
-def _covered(matches: Sequence[Match]) -> Mask:
-    covered: Mask = np.logical_or.reduce([match.covered for match in matches])
-    return covered
-
-
-def _repeats(claim: Claim, quote: str) -> bool:
-    """Whether a heading or a word or two is all that `quote` says, which is the only safe match for it."""
-    return _bare(claim.text) == _bare(BULLET.sub("", quote, count=1))
+def _says_just_this(claim: Claim, trace: Trace, match: Match, evidence: Evidence) -> bool:
+    """A heading or a lone word turns up in much by chance, so its quote must say little else."""
+    quote = evidence.quote(match.units[0])
+    if _bare(claim.text) == _bare(BULLET.sub("", quote, count=1)):
+        return True
+    if claim.is_label or trace.numeric.any() or not match.quoted.all():
+        return False
+    return claim.compares or len(quote) <= _LIST_ITEM_CHARACTERS
 
 
 def _bare(text: str) -> str:

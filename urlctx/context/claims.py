@@ -19,7 +19,8 @@ _SOURCE_WORDS = (
     "ソース|出典|情報源|来源|來源|출처|소스|المصدر|स्रोत"
 )
 _REFERENCE = re.compile(
-    rf"""(?<![a-z])(?:{_SOURCE_WORDS})[ ]?[#:="]{{0,2}}[ ]?(\d{{1,2}}(?:(?:,[ ]|[ ]and[ ]|[ ]&[ ])\d{{1,2}})*)(?![.,]?\d)
+    rf"""(?<![a-z])(?:{_SOURCE_WORDS})[ ]?[#:="]{{0,2}}[ ]?
+      (\d{{1,2}}(?:(?:,[ ]|[ ]and[ ]|[ ]&[ ])\d{{1,2}})*)(?![.,]?\d)
     | [\[【]\^?(\d{{1,3}}(?:[,–-][ ]?\d{{1,3}})*)(?:†[^\]】]{{0,40}})?[\]】]
     | \((?:pp?\.|pages?)[ ]?[\d ,–-]+\) | \b(?:pp?\.|page)[ ]?\d+""",
     re.VERBOSE | re.IGNORECASE,
@@ -29,6 +30,7 @@ _COMPARING = re.compile(
     r"ambos|tandis|enquanto|mentre|тогда как|чем|об[ае]|بينما|जबकि|दोनों)\b|, а |[;；|]|"
     r"一方|対し|両方|どちらも|より|が、|而|两者|兩者|相比|반면|지만|보다|모두|ในขณะที่"
 )
+_ORDINAL_REFERENCE = re.compile(r"\bthe (?:first|second|third|other)\b", re.IGNORECASE)
 _JSON_ANSWER = re.compile(r'\s*+(?:```\w*+\s*+)?(?:\{\s*+"|\[\s*+[{"])')
 _JSON_TOKEN = re.compile(r'"(?P<string>(?:[^"\\]|\\.)*+)"?(?P<colon>\s*+:)?|-?\d[\d.]*+')
 _WORD_JOINS = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
@@ -65,6 +67,9 @@ def _claim(start: int, end: int, written: str, is_label: bool, urls: Sequence[st
         named.update(map(int, re.findall(r"\d+", worded or bracketed)))
     text = _REFERENCE.sub(" ", text)
     compares = len(named) > 1 or bool(_COMPARING.search(text.lower()))
+    unnumbered, ordinals = _ORDINAL_REFERENCE.subn(" ", text)
+    if ordinals > 1:  # "The first takes an hour and the second two."
+        text, compares = unnumbered, True
     return Claim(start, end, text, frozenset(named), is_label, compares)
 
 

@@ -50,10 +50,9 @@ class Collection:
         """The units of one document."""
         return slice(int(self.bounds[source]), int(self.bounds[source + 1]))
 
-    def text_of(self, first: int, last: int | None = None) -> str:
-        """The text of one unit, or from `first` to `last` in one document."""
-        end = self.ends[first if last is None else last]
-        return self.documents[self.sources[first]].text[self.starts[first] : end]
+    def text_of(self, unit: int) -> str:
+        """The text of one unit."""
+        return self.documents[int(self.sources[unit])].text[self.starts[unit] : self.ends[unit]]
 
     def lookup(self, keys: Hashes) -> Postings:
         """Where the terms occur. They are numbered by their positions in `keys`."""

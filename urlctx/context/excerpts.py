@@ -10,8 +10,8 @@ from urlctx.context.collection import Collection
 from urlctx.context.layout import NO_UNIT, Kind
 from urlctx.context.markup import GAP
 
-PRIOR = 0.25
-FLOOR = 0.4
+_PROMINENCE_WEIGHT = 0.25
+_GUARANTEED_PART = 0.5
 _SHORTEST_CLIP = 12
 _SEPARATOR_TOKENS = 1.0
 
@@ -39,7 +39,7 @@ class Excerpter:
         self._rates = np.array(tokens) / np.maximum(1, sums(collection.sources, lengths, count))
         self._costs = lengths * self._rates[collection.sources] + _SEPARATOR_TOKENS
 
-        priority = relevance + PRIOR * collection.prominence
+        priority = relevance + _PROMINENCE_WEIGHT * collection.prominence
         self._order = np.lexsort((-priority, collection.sources))
         self._steps = _first_steps(collection, self._order)
         step_costs = sums(self._steps, self._costs, collection.count)
@@ -150,4 +150,4 @@ def _floors(spent: Floats, bounds: Ints, room: int) -> Floats:
         if total > even:
             break
         left -= total
-    return np.where(totals <= even, totals, FLOOR * even)
+    return np.where(totals <= even, totals, _GUARANTEED_PART * even)

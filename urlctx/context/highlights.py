@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from urlctx.context.arrays import Floats, Mask
+from urlctx.context.arrays import Mask
 from urlctx.context.collection import Collection
 from urlctx.context.excerpts import Selection
 from urlctx.context.layout import NO_UNIT, Kind
@@ -36,6 +36,9 @@ def highlights(
     spans = [collection.units_of(source) for source in range(len(runs))]
     bests = [(scores[span] * free[span]).max(initial=0) for span in spans]
     relevant = scores >= _LEAST_SHARE_OF_BEST * np.array(bests)[collection.sources]
+    # A row or a line of code stands alone: those that merely lie beside a match are not of interest.
+    is_line, has_term = collection.kinds == Kind.LINE, np.bincount(units, minlength=collection.count) > 0
+    relevant &= ~is_line | has_term | ~np.isin(collection.sources, collection.sources[is_line & has_term])
     for _ in range(min(per_source, collection.count)):
         for source, span in enumerate(spans):
             if bests[source] >= _LEAST_SIGNAL:
@@ -44,7 +47,7 @@ def highlights(
                 worth = openings[span] * free[span]
             if not worth.any():
                 continue
-            first, last = _run_around(collection, selection, free, span.start + int(worth.argmax()), scores)
+            first, last = _run_around(collection, selection, free, span.start + int(worth.argmax()))
             runs[source].append((first, last))
             free[first : last + 1] = False
             answered = np.isin(terms, terms[(units >= first) & (units <= last)])
@@ -60,7 +63,7 @@ def highlights(
     ]
 
 
-def _run_around(collection: Collection, selection: Selection, free: Mask, unit: int, scores: Floats) -> _Run:
+def _run_around(collection: Collection, selection: Selection, free: Mask, unit: int) -> _Run:
     """`unit` alone; or, if it is or directly follows a heading, the heading with what comes under it."""
     kinds, parents = collection.kinds, collection.parents
     first = unit

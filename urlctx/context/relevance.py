@@ -11,14 +11,14 @@ from urlctx.context.layout import NO_UNIT, Kind
 from urlctx.context.stopwords import content_words
 from urlctx.context.terms import find_terms
 
-K1 = 0.9
-B = 0.4
-UB = 0.3
-OWN = 0.5
-NEAR = 0.15
-HEAD = 0.9
-REACH = 1500
-STRONG = 1.5
+_K1 = 0.9
+_UNIT_LENGTH_EFFECT = 0.3
+_PASSAGE_LENGTH_EFFECT = 0.6
+_NEIGHBOUR_WEIGHT = 0.15
+_HEADING_WEIGHT = 0.9
+_HEADING_REACH_CHARACTERS = 1500
+# A match is beyond chance when it is worth this many words that occur only once.
+_CONVINCING_WORDS = 1.5
 
 # A page answers these in units that the question does not name.
 _IMPLIED = (
@@ -42,7 +42,7 @@ class Search:
         weights = asked.weights[firsts] * np.where(asked.owners[firsts], _IMPLIED_WEIGHT, 1)
         weights *= rarity(np.bincount(terms, minlength=len(keys)), collection.count)
         self._weights = weights[terms]
-        self._convincing = min(weights.sum(), STRONG * np.log1p(collection.count))
+        self._convincing = min(weights.sum(), _CONVINCING_WORDS * np.log1p(collection.count))
 
     def scores(self, discounts: Floats | float = 1.0) -> Floats:
         """A score from 0 to 1 for each unit: BM25 of its own words, its paragraph's and its headings'.
@@ -56,17 +56,23 @@ class Search:
             return np.zeros(collection.count)
         weights = self._weights * discounts
         sizes = collection.sizes.astype(np.float64)
-        own = sums(units, weights, collection.count) * _saturation(1, _length_norms(sizes, UB))
+        own = sums(units, weights, collection.count) * _saturation(
+            1, _length_norms(sizes, _UNIT_LENGTH_EFFECT)
+        )
 
         passage_count = int(collection.passages[-1]) + 1
         passages = collection.passages[units]
         firsts = np.flatnonzero(changes(terms) | changes(passages))
-        norms = _length_norms(sums(collection.passages, sizes, passage_count), B)[passages[firsts]]
+        norms = _length_norms(sums(collection.passages, sizes, passage_count), _PASSAGE_LENGTH_EFFECT)[
+            passages[firsts]
+        ]
         saturated = weights[firsts] * _saturation(np.diff(firsts, append=len(terms)), norms)
         by_passage = sums(passages[firsts], saturated, passage_count)
 
-        scores = OWN * own + (1 - OWN) * by_passage[collection.passages]
-        scores += NEAR * _best_neighbour(collection, own) + HEAD * _inherited(collection, own)
+        scores = (own + by_passage[collection.passages]) / 2
+        scores += _NEIGHBOUR_WEIGHT * _best_neighbour(collection, own) + _HEADING_WEIGHT * _inherited(
+            collection, own
+        )
         scores[collection.kinds >= Kind.FENCE] = 0
         normalised: Floats = scores / max(scores.max(), self._convincing)
         return normalised
@@ -80,7 +86,7 @@ def _length_norms(sizes: Floats, strength: float) -> Floats:
 
 
 def _saturation(repeats: Ints | int, norms: Floats) -> Floats:
-    return repeats * (K1 + 1) / (repeats + K1 * norms)
+    return repeats * (_K1 + 1) / (repeats + _K1 * norms)
 
 
 def _best_neighbour(collection: Collection, own: Floats) -> Floats:
@@ -100,7 +106,7 @@ def _inherited(collection: Collection, own: Floats) -> Floats:
     above = collection.parents[units]
     while len(units):
         distance = np.abs(collection.starts[units] - collection.ends[above])
-        gained[units] = np.maximum(gained[units], own[above] / (1 + distance / REACH))
+        gained[units] = np.maximum(gained[units], own[above] / (1 + distance / _HEADING_REACH_CHARACTERS))
         above = collection.parents[above]
         units, above = units[above != NO_UNIT], above[above != NO_UNIT]
     return gained

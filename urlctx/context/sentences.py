@@ -76,9 +76,9 @@ def _runs_on(text: str, start: int, stop: int) -> bool:
             stop - start > _WRAPPED_WIDTH or text.find("\n", max(0, stop - _WRAPPED_WIDTH), stop - 1) < 0
         )
         return text[stop : stop + 1].islower() and wrapped
-    if mark == "." and text[stop - 2].isdigit():
-        if _ORDINAL.fullmatch(text, start, stop) or _DAY_OF_MONTH.match(text, stop):
-            return True
+    after_digit = mark == "." and text[stop - 2].isdigit()
+    if after_digit and (_ORDINAL.fullmatch(text, start, stop) or _DAY_OF_MONTH.match(text, stop)):
+        return True
     return text[stop + 1 : stop + 2].islower() and text[stop] == " "
 
 

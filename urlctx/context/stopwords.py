@@ -11,16 +11,17 @@ URL = re.compile(r"(?:https?://|www\.)[!-;=?-~]+", re.IGNORECASE)
 _LISTS = (
     """a about above according across after again against all almost along already also although am among an
     and another any are around article articles as at away back based be became because become been before
-    being below between both brief briefly but by can compare compared comparison could describe did
+    being below between both brief briefly but by calls can compare compared comparison could describe did
     difference differences do document documents does each either even ever every explain few following for
     former from give had has have he her here herself him himself his how however i if in instead into is it
     its itself just later latter like link links many may me mention mentioned mentions might more most much
-    must my neither never no nor not now of off often on once only or other our out over overview own page
-    pages pdf please provided rather respectively s said same say says several shall she should since so some
-    source sources states still such summarise summarize summary t tell than that the their them themselves
-    then there these they this those though through throughout thus tl tldr to too under unlike until up upon
-    url urls us versus very vs was we well were what when where whereas whether which while who whom whose why
-    will with within without would yet you your""",
+    must my need needs neither never no nor not now of off often on once only or other our out over overview
+    own page pages pdf please provided rather recipe recipes require requires respectively s said same say
+    says several shall she should since so some source sources states still such summarise summarize summary t
+    takes tell than that the their them themselves then there these they this those though through throughout
+    thus tl tldr to too under unlike until up upon url urls us use uses using versus very vs was we well were
+    what when where whereas whether which while who whom whose why will with within without would yet you
+    your""",
     """aber als am an artikel auch auf aus bei beide beiden bitte das dass dem den der des die diese diesen
     dieser dieses ein eine einem einen einer er es fasse für hat hatte im in ist laut mit nach nicht oder
     quelle seite seiten sich sie sind und vergleiche viele vom von wann war waren warum was welche welchem

@@ -24,30 +24,25 @@ class _Script(IntEnum):
     SPACE = 2
     DIGIT = 3
     ALPHABET = 4
-    CLUSTERED = 5  # no spaces between words (Thai), or particles joined to their front (Arabic)
-    HANGUL = 6
-    KANA = 7
-    HAN = 8
+    ABJAD = 5  # particles join the front of a word, and inflection changes its middle
+    UNSPACED = 6
+    HANGUL = 7
+    KANA = 8
+    HAN = 9
 
 
 _SCRIPT_NAMES = {
     **dict.fromkeys(("CJK", "IDEOGRAPHIC"), _Script.HAN),
     **dict.fromkeys(("HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA"), _Script.KANA),
-    **dict.fromkeys(("THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN", "ARABIC", "HEBREW"), _Script.CLUSTERED),
+    **dict.fromkeys(("THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN"), _Script.UNSPACED),
+    **dict.fromkeys(("ARABIC", "HEBREW"), _Script.ABJAD),
     "HANGUL": _Script.HANGUL,
 }
 _VARIANTS = {"ı": "i", "ى": "ي", "ی": "ي", "ک": "ك", "ة": "ه", "ँ": "ं", "٬": ",", "’": "'"}
 _SCRIPT_SHIFT = 24
 _BASE = 0x9E3779B97F4A7C15
 _WHOLE_WORD = np.uint64(0xD6E8FEB86659FD93)
-
-PREFIXES = ((3, 0.15), (4, 0.3), (6, 0.3))
-WHOLE = 0.25
-SUFFIX = (5, 0.15)
-PAIR = 0.0
-TRI = 0.4
-UNI = 0.3
-BI = 0.5
+_PART = np.uint64(0)
 
 
 class Terms(NamedTuple):
@@ -56,7 +51,11 @@ class Terms(NamedTuple):
     hashes: Hashes
     owners: Ints
     weights: Floats
-    positions: Ints
+
+    @property
+    def numeric(self) -> Mask:
+        """Which terms are numbers: only they stand for a whole word."""
+        return np.equal(self.weights, 1)
 
 
 def find_terms(texts: Sequence[str], *, commas_group_digits: bool = True) -> Terms:
@@ -64,7 +63,7 @@ def find_terms(texts: Sequence[str], *, commas_group_digits: bool = True) -> Ter
     joined = "\0".join([text.replace("\0", " ") for text in texts])
     folded = unicodedata.normalize("NFKC", LINK_TARGET.sub("", joined)).casefold()
     codes, scripts = _classify(f" {folded} ")
-    kept = scripts != _Script.SILENT
+    kept = scripts != _Script.SILENT.value
     kept[_thousands_separators(codes, scripts, ",.' " if commas_group_digits else ".")] = False
     if not kept.all():
         codes, scripts = codes[kept], scripts[kept]
@@ -79,54 +78,59 @@ def find_terms(texts: Sequence[str], *, commas_group_digits: bool = True) -> Ter
         ((running[ends - 1] - running[starts - 1]) * inverses[starts] + salt, starts, weight)
         for starts, ends, salt, weight in _stretches(scripts)
     ]
-    positions = np.concatenate([part[1] for part in parts])
     return Terms(
         np.concatenate([part[0] for part in parts]) * np.uint64(_BASE),
-        owners[positions],
+        owners[np.concatenate([part[1] for part in parts])],
         np.repeat([part[2] for part in parts], [len(part[0]) for part in parts]),
-        positions,
     )
 
 
 def _stretches(scripts: Ints) -> Iterator[tuple[Ints, Ints, np.uint64, float]]:
-    plain = np.uint64(0)
+    """Each kind of term, as starts, ends, a salt for the hash and a weight.
+
+    The weights make a sentence count for about as many words in one script as in another.
+    """
     edges = np.flatnonzero(scripts[1:] != scripts[:-1]) + 1
     run_scripts = scripts[edges[:-1]]
 
     def runs(script: _Script) -> tuple[Ints, Ints]:
-        chosen = np.flatnonzero(run_scripts == script)
+        chosen = np.flatnonzero(run_scripts == script.value)
         return edges[chosen], edges[chosen + 1]
 
-    def groups(within: Mask, size: int, weight: float) -> tuple[Ints, Ints, np.uint64, float]:
-        starts = np.flatnonzero(np.logical_and.reduce([within[i : i - size or None] for i in range(size)]))
-        return starts, starts + size, plain, weight
+    def stems(starts: Ints, ends: Ints, size: int) -> tuple[Ints, Ints]:
+        starts = starts[ends - starts >= size]
+        return starts, starts + size
 
-    yield *runs(_Script.DIGIT), plain, 1.0
+    def groups(within: Mask, size: int) -> tuple[Ints, Ints]:
+        starts = np.flatnonzero(np.logical_and.reduce([within[i : i - size] for i in range(size)]))
+        return starts, starts + size
+
+    yield *runs(_Script.DIGIT), _WHOLE_WORD, 1.0
 
     starts, ends = runs(_Script.ALPHABET)
-    yield starts, ends, _WHOLE_WORD, WHOLE
-    for size, weight in PREFIXES:
-        stems = starts[ends - starts >= size]
-        yield stems, stems + size, plain, weight
-    if SUFFIX:
-        tails = ends[ends - starts > SUFFIX[0]]
-        yield tails - SUFFIX[0], tails, plain, SUFFIX[1]
-    if PAIR:
-        yield starts[:-1], np.minimum(ends[1:], starts[1:] + 4), plain, PAIR
+    yield starts, ends, _WHOLE_WORD, 0.25
+    yield *stems(starts, ends, 3), _PART, 0.15
+    yield *stems(starts, ends, 4), _PART, 0.3
+    yield *stems(starts, ends, 6), _PART, 0.3
+    # The end of a compound, or of a verb with a prefix.
+    tails = ends[ends - starts > 5]
+    yield tails - 5, tails, _PART, 0.15
 
     if scripts.max() > _Script.ALPHABET:
-        starts, ends = runs(_Script.CLUSTERED)
-        yield starts[ends - starts < 3], ends[ends - starts < 3], plain, TRI
-        yield groups(scripts == _Script.CLUSTERED, 3, TRI)
-        starts, _ = runs(_Script.HANGUL)
-        yield starts, starts + 1, plain, UNI
-        yield groups(scripts == _Script.HANGUL, 2, BI)
-        yield groups(scripts == _Script.HAN, 1, UNI)
-        yield groups(scripts >= _Script.KANA, 2, BI)
+        yield *runs(_Script.ABJAD), _WHOLE_WORD, 0.2
+        yield *groups(scripts == _Script.ABJAD.value, 3), _PART, 0.25
+        yield *groups(scripts == _Script.UNSPACED.value, 3), _PART, 0.15
+        # Particles and endings come last, so the start of a word is its surest part.
+        starts, ends = runs(_Script.HANGUL)
+        yield *stems(starts, ends, 1), _PART, 0.25
+        yield *stems(starts, ends, 2), _PART, 0.45
+        yield *groups(scripts == _Script.HANGUL.value, 2), _PART, 0.2
+        yield *groups(scripts == _Script.HAN.value, 1), _PART, 0.22
+        yield *groups(scripts >= _Script.KANA.value, 2), _PART, 0.25
 
 
 def _thousands_separators(codes: Ints, scripts: Ints, separators: str) -> Ints:
-    digit = scripts == _Script.DIGIT
+    digit = scripts == _Script.DIGIT.value
     edges = np.flatnonzero(digit[1:] != digit[:-1]) + 1
     starts, ends = edges[::2], edges[1::2]
     lengths = ends - starts
