@@ -7,6 +7,7 @@ from urlctx.document import Image, Reason
 from urlctx.errors import refusal
 from urlctx.extractors.base import Extraction, Payload
 from urlctx.extractors.pdf.engines.file import PdfFile
+from urlctx.extractors.pdf.layout.flow import mend_flow
 from urlctx.extractors.pdf.layout.furniture import remove_furniture
 from urlctx.extractors.pdf.layout.headings import mark_headings
 from urlctx.extractors.pdf.layout.page import lay_out
@@ -47,16 +48,17 @@ def _convert(payload: Payload, *, prefer_pdfminer: bool) -> Extraction:
             )
         reader = PageReader(file, prefer_pdfminer=prefer_pdfminer)
         readings = [reader.read(index) for index in range(file.page_count)]
-        _refuse_if_nothing_read(readings)
         images = _page_images(file, readings)
+        _refuse_if_nothing_read(readings)
         bookmarks, metadata, stated_title = file.bookmarks(), file.metadata(), file.info(b"Title")
 
     main_sheets = {index: reading.sheets[0] for index, reading in enumerate(readings) if reading.sheets}
     norm = measure_norm([sheet.spans for sheet in main_sheets.values()])
     if payload.mode == "main":
         remove_furniture(main_sheets, norm.size)
-    bodies = [lay_out(reading.sheets[0], norm) if reading.sheets else [] for reading in readings]
+    bodies = [list(lay_out(reading.sheets[0], norm)) if reading.sheets else [] for reading in readings]
     mark_headings(bodies, bookmarks, norm)
+    mend_flow(bodies, norm)
     pages = [
         body + [block for sheet in reading.sheets[1:] for block in lay_out(sheet, norm)]
         for body, reading in zip(bodies, readings, strict=True)
@@ -89,17 +91,26 @@ def _refuse_if_nothing_read(readings: list[Reading]) -> None:
 
 
 def _page_images(file: PdfFile, readings: list[Reading]) -> dict[int, Image]:
-    """Pictures of the first pages that only a vision model can read, by page number."""
+    """Pictures of the first pages that only a vision model can read, by page number.
+
+    A page that turns out to be of one colour is noted as blank instead.
+    """
     visual = (Flaw.PICTURE, Flaw.STAMPED, Flaw.GARBLED)
-    numbers = [number for number, reading in enumerate(readings, 1) if reading.flaw in visual]
-    if not numbers:
+    indexes = [index for index, reading in enumerate(readings) if reading.flaw in visual]
+    if not indexes:
         return {}
     from urlctx.extractors.image import MAX_SIDE, prepare_image
 
-    return {
-        number: prepare_image(file.render(number - 1, MAX_SIDE), number)
-        for number in numbers[:MAX_PAGE_IMAGES]
-    }
+    images: dict[int, Image] = {}
+    for index in indexes[: 2 * MAX_PAGE_IMAGES]:
+        picture = file.render(index, MAX_SIDE)
+        if picture.getcolors(1):
+            readings[index].flaw = None if readings[index].sheets else Flaw.BLANK
+        else:
+            images[index + 1] = prepare_image(picture, index + 1)
+        if len(images) == MAX_PAGE_IMAGES:
+            break
+    return images
 
 
 def _texts(pages: list[list[Block]]) -> Iterator[str]:

@@ -2,8 +2,9 @@
 
 import time
 from enum import Enum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+import msgspec
 import numpy as np
 
 from urlctx.extractors.pdf.engines.file import Page, PdfFile
@@ -30,7 +31,7 @@ class Flaw(Enum):
     DAMAGED = "This page is damaged and could not be read"
 
 
-class Reading(NamedTuple):
+class Reading(msgspec.Struct):
     """The text of a page, and what is wrong with it, if anything."""
 
     sheets: list[Sheet]
@@ -53,11 +54,11 @@ class PageReader:
         if page is None:
             return Reading([], Flaw.DAMAGED)
         glyphs, guessed = self._best_glyphs(index, page)
-        sheets = make_sheets(glyphs, page.drawings.rules, page.fields, np.array(page.box))
+        sheets = make_sheets(glyphs, page.drawings.marks, page.fields, np.array(page.box))
         if guessed > _GARBLED and not _reads_like_words(sheets):
             return Reading([], Flaw.GARBLED)
         if not sheets:
-            drawn = len(page.drawings.pictures) or page.drawings.path_count > 2
+            drawn = len(page.drawings.pictures) or page.drawings.path_count or len(page.drawings.texts)
             return Reading([], Flaw.PICTURE if drawn else Flaw.BLANK)
         return Reading(sheets, Flaw.STAMPED if _is_stamped_scan(page, sheets) else None)
 

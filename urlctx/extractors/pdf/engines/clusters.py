@@ -6,6 +6,7 @@ the cluster's glyphs end up apart, gives it the box of the first glyph alone, an
 
 import ctypes
 import re
+import unicodedata
 from itertools import repeat
 
 import numpy as np
@@ -29,7 +30,6 @@ def restore_clusters(glyphs: Glyphs, objects: Ints, texts: Ints) -> Glyphs:
     characters = "".join(map(chr, glyphs.codes.tolist()))
     starts = np.flatnonzero(np.append(True, (glyphs.boxes[1:] != glyphs.boxes[:-1]).any(axis=1))).tolist()
     owners, boxes = objects.tolist(), glyphs.boxes.tolist()
-    rows: list[int] = []
     clusters: list[str] = []
     for start, end in zip(starts, [*starts[1:], len(objects)], strict=True):
         text = characters[start:end]
@@ -39,16 +39,33 @@ def restore_clusters(glyphs: Glyphs, objects: Ints, texts: Ints) -> Glyphs:
             left, right = extents[mark]
             if left - 1 <= boxes[start][0] and boxes[start][2] <= right + 1:
                 boxes[start][0], boxes[start][2] = left, right
-        elif len(text) > 1 and _REVERSED.fullmatch(text):
-            text = text[::-1]
-        rows += [start] * len(text)
+        elif len(text) > 1:
+            text = text[::-1] if _REVERSED.fullmatch(text) else text
         clusters.append(text)
-    kept = np.array(rows, np.int64)
+    _drop_echoes(clusters, [boxes[start] for start in starts])
+    kept = np.repeat(starts, list(map(len, clusters)))
     return glyphs.take(kept)._replace(
         codes=np.fromiter(map(ord, "".join(clusters)), np.int64),
         boxes=np.array(boxes)[kept],
         gaps=np.where(np.diff(kept, prepend=-1) == 0, Gap.NONE.value, Gap.MEASURE.value),
     )
+
+
+def _drop_echoes(clusters: list[str], boxes: list[list[float]]) -> None:
+    """Some files map a vowel or tone sign to the whole cluster that it sits on; keep the wider glyph."""
+    places: dict[str, list[int]] = {}
+    for at, text in enumerate(clusters):
+        if len(text) > 1 and unicodedata.category(text[-1]) == "Mn":
+            left, bottom, right, top = boxes[at]
+            for other in places.setdefault(text, [])[-3:]:
+                other_left, other_bottom, other_right, other_top = boxes[other]
+                shared = min(right, other_right) - max(left, other_left)
+                if (
+                    shared > 0.3 * min(right - left, other_right - other_left)
+                    and other_bottom < (bottom + top) / 2 < other_top + 2
+                ):
+                    clusters[at if right - left <= other_right - other_left else other] = ""
+            places[text].append(at)
 
 
 def _actual_texts(texts: Ints) -> tuple[dict[int, int], dict[int, str]]:

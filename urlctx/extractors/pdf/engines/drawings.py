@@ -1,4 +1,4 @@
-"""Walks the objects of a page: its text, the lines that may be table borders, and its pictures."""
+"""Walks the objects of a page: its text, the marks that may be borders or bullets, and its pictures."""
 
 import ctypes
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from urlctx.extractors.pdf.model import Floats, Ints
 
 MAX_THICKNESS = 4.5
 MIN_LENGTH = 4.0
+MAX_DOT = 10.0
 # Plots and maps have far more segments than any table, and reading each costs several calls.
 MAX_SEGMENTS = 6000
 _MAX_DEPTH = 16
@@ -22,7 +23,7 @@ class Drawings(NamedTuple):
     """Boxes are left, bottom, right, top."""
 
     texts: Ints  # addresses of the text objects
-    rules: Floats
+    marks: Floats
     pictures: Floats
     path_count: int
 
@@ -42,7 +43,7 @@ def _read(addresses: Ints, depth: int) -> Drawings:
     kinds = integers("FPDFPageObj_GetType", pointers(addresses))
     paths = pointers(addresses[kinds == pdfium.FPDF_PAGEOBJ_PATH])
     texts = [addresses[kinds == pdfium.FPDF_PAGEOBJ_TEXT]]
-    rules = [_rules(paths)]
+    marks = [_marks(paths)]
     pictures = [bounds(pointers(addresses[kinds == pdfium.FPDF_PAGEOBJ_IMAGE]))]
     path_count = len(paths)
     for form in pointers(addresses[kinds == pdfium.FPDF_PAGEOBJ_FORM]) if depth < _MAX_DEPTH else ():
@@ -56,11 +57,11 @@ def _read(addresses: Ints, depth: int) -> Drawings:
         inner = _read(children, depth + 1)
         texts.append(inner.texts)
         path_count += inner.path_count
-        if len(inner.rules) or len(inner.pictures):
+        if len(inner.marks) or len(inner.pictures):
             matrix = floats("FPDFPageObj_GetMatrix", 1, 6, [form])[0]
-            rules.append(_transformed(inner.rules, matrix))
+            marks.append(_transformed(inner.marks, matrix))
             pictures.append(_transformed(inner.pictures, matrix))
-    return Drawings(np.concatenate(texts), np.concatenate(rules), np.concatenate(pictures), path_count)
+    return Drawings(np.concatenate(texts), np.concatenate(marks), np.concatenate(pictures), path_count)
 
 
 def _transformed(boxes: Floats, matrix: Floats) -> Floats:
@@ -68,21 +69,22 @@ def _transformed(boxes: Floats, matrix: Floats) -> Floats:
     return np.hstack([corners.min(axis=1), corners.max(axis=1)])
 
 
-def _rules(paths: list[Handle]) -> Floats:
-    """Thin paths as they are, and the straight edges of the others."""
+def _marks(paths: list[Handle]) -> Floats:
+    """Thin paths and dots as they are, and the straight edges of the others."""
     boxes = bounds(paths)
     if not paths:
         return boxes
     sides = np.sort(boxes[:, 2:] - boxes[:, :2], axis=1)
     thin = (sides[:, 0] <= MAX_THICKNESS) & (sides[:, 1] >= np.maximum(MIN_LENGTH, 2 * sides[:, 0]))
+    dots = (sides[:, 0] > 1.5) & (sides[:, 1] <= MAX_DOT) & (sides[:, 1] < 1.2 * sides[:, 0])
     edges: list[Box] = []
     budget = MAX_SEGMENTS
-    for index in np.flatnonzero(sides[:, 0] > 2 * MAX_THICKNESS).tolist():
+    for index in np.flatnonzero((sides[:, 0] > 2 * MAX_THICKNESS) & ~dots).tolist():
         count = bare("FPDFPath_CountSegments")(paths[index])
         if count <= budget:
             edges += _edges(paths[index], count)
             budget -= count
-    return np.concatenate([boxes[thin], np.array(edges).reshape(-1, 4)])
+    return np.concatenate([boxes[thin | dots], np.array(edges).reshape(-1, 4)])
 
 
 def _edges(path: Handle, count: int) -> list[Box]:

@@ -77,6 +77,8 @@ def _read(text_page: Handle, texts: Ints) -> tuple[Glyphs | None, float]:
 
     bitmap = glyphs.faces & _BITMAP > 0
     guessed = (integers("FPDFText_HasUnicodeMapError", page, probes.tolist()) > 0)[probe_of] & ~bitmap
+    if codes.max() >= 0x2E80:
+        _centre_vertical_glyphs(glyphs)
     if bitmap.any():
         _measure_bitmap_fonts(glyphs, bitmap)
     for index in np.flatnonzero(codes < 0x20).tolist():
@@ -135,3 +137,13 @@ def _measure_bitmap_fonts(glyphs: Glyphs, bitmap: Flags) -> None:
         measured = 2 * float(np.median(extents[members].min(axis=1)))
         if not measured / 3 < size < measured * 5:
             glyphs.sizes[members] = measured
+
+
+def _centre_vertical_glyphs(glyphs: Glyphs) -> None:
+    """A vertical font centres its glyphs on their origin, but PDFium's boxes for them stray to the left."""
+    centres, half = glyphs.origins[:, 0], glyphs.sizes / 2
+    vertical = is_wide(glyphs.codes) & (glyphs.angles == 0) & (glyphs.boxes[:, 0] < centres - 0.6 * half)
+    glyphs.boxes[vertical, 0], glyphs.boxes[vertical, 2] = (
+        (centres - half)[vertical],
+        (centres + half)[vertical],
+    )

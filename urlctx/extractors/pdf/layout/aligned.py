@@ -3,7 +3,6 @@
 import re
 from bisect import bisect, bisect_left
 from itertools import accumulate, pairwise
-from statistics import median
 
 from urlctx.extractors.pdf.layout.lines import LABEL, NUMBER, as_line, covered, typical_size
 from urlctx.extractors.pdf.model import Span, Table
@@ -104,7 +103,7 @@ def split_rows(lines: list[Row], edges: list[float], rules: list[float]) -> list
     ]
     if len(row_steps) < sum(ruled) > 1:
         row_steps = [step for at, step in enumerate(steps) if ruled[at]]
-    row_step = median(row_steps or steps or [0])
+    row_step = sorted(row_steps or steps or [0])[len(row_steps or steps) // 3]
     rows = [[lines[0]]]
     filled = set(cells[0])
     for at, line in enumerate(lines[1:]):
@@ -131,9 +130,9 @@ def _continues(cells: dict[int, Row], filled: set[int], step: float, row_step: f
         return len(cells) == 1 or not figures
     if figures or len(cells) == len(filled):
         return False
-    return (0 not in cells and len(cells) <= len(filled) / 2 + 0.5) or all(
-        span.text[:1].islower() for span in firsts
-    )
+    if all(span.text[:1].islower() for span in firsts):
+        return True
+    return 0 not in cells and len(cells) <= len(filled) / 2 + 0.5 and step < 1.45 * firsts[0].size
 
 
 def has_figures(lines: list[Row], edges: list[float]) -> bool:
@@ -149,7 +148,7 @@ def has_figures(lines: list[Row], edges: list[float]) -> bool:
 def is_list(lines: list[Row]) -> bool:
     """Whether the first column holds only bullets or item numbers, with one column of text beside them."""
     split = [line for line in lines if len(line) > 1]
-    return sum(bool(LABEL.fullmatch(line[0].text)) and len(line) == 2 for line in split) >= 0.7 * len(split)
+    return sum(bool(LABEL.fullmatch(line[0].text)) and len(line) == 2 for line in split) > 0.69 * len(split)
 
 
 def aligned_table(lines: list[Row], edges: list[float], rules: list[float], right_to_left: bool) -> Table:

@@ -1,10 +1,11 @@
-"""Removes running headers, footers and page numbers."""
+"""Removes running headers and footers, and the numbers of pages and of lines of code."""
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 
-from urlctx.extractors.pdf.layout.lines import side_by_side
-from urlctx.extractors.pdf.model import Sheet, Span
+from urlctx.extractors.pdf.layout.lines import as_drawn, side_by_side
+from urlctx.extractors.pdf.model import MONO, Sheet, Span
 
 _MARGIN = 0.16
 _FOLIO = re.compile(
@@ -18,17 +19,18 @@ _BESIDE_FOLIO = re.compile(
 def remove_furniture(sheets: dict[int, Sheet], body_size: float) -> None:
     """Takes the main sheet of each page, by page number. A repeated line is kept where it first appears.
 
-    Only what repeats at the same height in a margin goes, and numbers that count along with the pages.
+    Only what repeats in a margin goes, and numbers that count along with the pages.
     """
     repeats: defaultdict[object, list[tuple[int, Span]]] = defaultdict(list)
     for number, sheet in sheets.items():
-        for edge, span in _margin_spans(sheet):
+        _remove_line_numbers(sheet)
+        for is_header, span in _margin_spans(sheet, body_size):
             if span.size > 1.15 * body_size and not span.text.isdigit():
                 continue  # The title of a slide, say.
             if folio := _FOLIO.fullmatch(span.text):
                 repeats[int(folio[1]) - number].append((number, span))
             text = _BESIDE_FOLIO.sub("#", span.text) if not folio else span.text
-            repeats[text, round(edge / 6)].append((number, span))
+            repeats[text, is_header].append((number, span))
     unwanted: defaultdict[int, set[int]] = defaultdict(set)
     for key, found in repeats.items():
         pages = {number for number, _ in found}
@@ -42,8 +44,8 @@ def remove_furniture(sheets: dict[int, Sheet], body_size: float) -> None:
         sheet.spans = [span for span in sheet.spans if span.order not in orders] or sheet.spans
 
 
-def _margin_spans(sheet: Sheet) -> list[tuple[float, Span]]:
-    """The spans in the outermost lines that stand clear of the rest, with their distance from the edge."""
+def _margin_spans(sheet: Sheet, body_size: float) -> list[tuple[bool, Span]]:
+    """The spans in the outermost lines that stand clear of the rest, and whether each is at the top."""
     depth = _MARGIN * (sheet.bottom - sheet.top)
     baselines = sorted([span.baseline for span in sheet.spans])
     found = []
@@ -55,8 +57,36 @@ def _margin_spans(sheet: Sheet) -> list[tuple[float, Span]]:
             # More than three parts on a line are the heads of a table's columns.
             if passed >= len(heights) or len(row) > 3:
                 break
-            if abs(heights[passed] - heights[passed - 1]) > 2.1 * row[0].size:
+            if (
+                abs(heights[passed] - heights[passed - 1])
+                > (1.6 if row[0].size < 0.9 * body_size else 2.1) * row[0].size
+            ):
                 clear = count
                 break
-        found += [(span.baseline - edge, span) for row in rows[:clear] for span in row]
+        found += [(sign > 0, span) for row in rows[:clear] for span in row]
     return found
+
+
+def _remove_line_numbers(sheet: Sheet) -> None:
+    """Remove the numbers, in another type, that count the lines of a code listing."""
+    if not any(span.face & MONO for span in sheet.spans):
+        return
+    numbers: list[Span] = []
+    for above, (first, *code) in pairwise([[], *as_drawn(sheet.spans)]):
+        if not (first.text.isdecimal() and len(first.text) < 5):
+            continue
+        if not all(
+            span.face & MONO and (span.size > 1.05 * first.size or not first.face & MONO) for span in code
+        ):
+            continue
+        counts_on = (
+            bool(numbers)
+            and int(first.text) == int(numbers[-1].text) + 1
+            and abs(first.end - numbers[-1].end) < 1
+        )
+        # A row of several parts above the first number is the header of a table.
+        under_header = len(above) > 1 and 0 < first.baseline - above[0].baseline < 3 * first.size
+        if counts_on or (code and not under_header and (first.text == "1" or first.order < 4)):
+            numbers.append(first)
+    unwanted = {span.order for span in numbers}
+    sheet.spans = [span for span in sheet.spans if span.order not in unwanted]

@@ -17,7 +17,7 @@ _NUMBER_IN_TITLE = re.compile(
 )
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _TWO_LETTERS = re.compile(r"[^\W\d_]\W{0,2}[^\W\d_]|[\u2e80-\ud7af]")
-_NEVER = re.compile(r"(?:\. ?){4}|[=@∑∫]")
+_NEVER = re.compile(r"(?:\. ?){4}|[=@∑∫]|[$€£¥] ?[\d.,]+$")
 _STOCK_TITLES = {
     "abstract",
     "references",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from operator import attrgetter
 
 from urlctx.extractors.pdf.model import MONO, Span
@@ -40,6 +41,17 @@ def side_by_side(spans: Iterable[Span]) -> list[list[Span]]:
     return rows
 
 
+def as_drawn(spans: list[Span]) -> list[list[Span]]:
+    """Spans in drawing order, as rows: a row ends where the next span is not further along the same line."""
+    rows = [spans[:1]] if spans else []
+    for before, span in pairwise(spans):
+        if abs(span.baseline - before.baseline) < 0.5 * before.size and span.start > before.start:
+            rows[-1].append(span)
+        else:
+            rows.append([span])
+    return rows
+
+
 def as_line(row: list[Span], right_to_left: bool) -> Span:
     """One span for a whole row. In monospaced text, gaps keep their width."""
     if len(row) == 1:
@@ -53,7 +65,7 @@ def as_line(row: list[Span], right_to_left: bool) -> Span:
         text = " ".join(span.text for span in reversed(row))
     else:
         text = row[0].text
-        for before, span in zip(row, row[1:], strict=False):
+        for before, span in pairwise(row):
             gap = span.start - before.end
             if face & MONO:
                 text += " " * min(max(round(gap / character_width(main)), 1), 80)
@@ -84,3 +96,10 @@ def covered(intervals: Iterable[Interval], min_gap: float) -> list[Interval]:
 def typical_size(spans: list[Span]) -> float:
     """The median font size."""
     return sorted([span.size for span in spans])[len(spans) // 2]
+
+
+def renumbered(spans: list[Span]) -> list[Span]:
+    """The spans, each with its place in the list as its order."""
+    for order, span in enumerate(spans):
+        span.order = order
+    return spans

@@ -12,7 +12,7 @@ from urlctx.extractors.pdf.scripts import UNSPACED
 _BULLET = re.compile(rf"[{BULLETS}]|[*∗·–☐☒-] ")
 _NUMBERED = re.compile(r"\(?(?:\d{1,3}|[a-z]|[ivx]{1,5})[.)] |\[\w{1,8}\] |\d{1,2}(?:\.\d{1,2})+\.? ")
 _FIRST_WORD = re.compile(rf"[{UNSPACED}]|\S+")
-_SENTENCE_END = tuple('.!?:;。！？：؟।”"')
+SENTENCE_END = tuple('.!?:;。！？：؟।”"')
 _LEADER = re.compile(r"(?:\. ?){4} ?\w{1,5}$")
 
 
@@ -34,7 +34,7 @@ def measure_norm(pages: list[list[Span]]) -> Norm:
             styles[round(span.size, 1), span.face] += len(span.text)
         for above, span in pairwise(spans):
             step = (span.baseline - above.baseline) / span.size
-            if 0.9 < step < 2.6 and span.start < above.end and not above.text.endswith(_SENTENCE_END):
+            if 0.9 < step < 2.6 and span.start < above.end and not above.text.endswith(SENTENCE_END):
                 leadings[round(step, 1)] += len(above.text)
     mono = sum(count for (_, face), count in styles.items() if face & MONO)
     mono_is_code = mono < 0.85 * styles.total()
@@ -51,9 +51,12 @@ def make_paragraphs(lines: list[Span], norm: Norm) -> list[Paragraph]:
         if norm.mono_is_code and all(line.face & MONO for line in run):
             _add_code(paragraphs, run)
             continue
+        if _is_address(run, norm):
+            paragraphs += map(_paragraph, run)
+            continue
         margin = max([line.end for line in run])
         if len(run) < 6 and margin - run[0].start < 0.6 * (column_end - run[0].start):
-            margin = column_end  # Short lines, as in an address, say nothing about where the margin is.
+            margin = column_end  # A few short lines say nothing about where the margin is.
         paragraphs.append(_paragraph(run[0]))
         for line in run[1:]:
             if _starts_paragraph(paragraphs[-1], line, margin, norm):
@@ -63,12 +66,16 @@ def make_paragraphs(lines: list[Span], norm: Norm) -> list[Paragraph]:
     return paragraphs
 
 
-def runs_on(before: Paragraph, after: Paragraph) -> bool:
-    """Whether a paragraph at the top of a column finishes the sentence that the last column broke off."""
-    last, first = before.lines[-1], after.lines[0]
-    if before.kind == "code" or after.kind != "text" or abs(last.size - first.size) > 0.05 * last.size:
+def _is_address(run: list[Span], norm: Norm) -> bool:
+    """Whether the lines are short and each starts afresh, as in an address or a menu, but not a title."""
+    if len(run) < 3 and (run[0].face & BOLD or run[0].size > 1.1 * norm.size):
         return False
-    return first.text[:1].islower() and len(last.text) > 20 and not last.text.endswith(_SENTENCE_END)
+    return run[0].size < 1.3 * norm.size and all(
+        line.end - line.start < 16 * line.size
+        and (line.text[0].isupper() or line.text[0].isdigit())
+        and line.text[-1] != "-"
+        for line in run
+    )
 
 
 def _paragraph(line: Span) -> Paragraph:
@@ -83,15 +90,13 @@ def _runs(lines: list[Span], norm: Norm, column_end: float) -> list[list[Span]]:
         step = steps[at]
         nearby = [other for other in steps[max(at - 1, 0) : at + 2] if other > 0.95]
         # A part may be set tighter than the rest, or, when its lines plainly run on, looser.
-        unfinished = line.text[:1].islower() and not above.text.endswith(_SENTENCE_END)
+        unfinished = line.text[:1].islower() and not above.text.endswith(SENTENCE_END)
         usual = min(
             [*nearby, 2.4 if unfinished else max(norm.leading, 1.4 if line.size > 1.15 * norm.size else 0)]
         )
         changed = above.face ^ line.face
         if changed & MONO and norm.mono_is_code:
-            restyled = column_end - above.end > min(
-                line.end - line.start, 12 * line.size
-            ) or above.text.endswith(":")
+            restyled = column_end - above.end > min(line.end - line.start, 12 * line.size)
         else:
             restyled = abs(above.size - line.size) > 0.07 * line.size or bool(changed & BOLD)
             restyled = restyled and not (
@@ -106,7 +111,7 @@ def _runs(lines: list[Span], norm: Norm, column_end: float) -> list[list[Span]]:
 def _starts_paragraph(paragraph: Paragraph, line: Span, margin: float, norm: Norm) -> bool:
     first, above = paragraph.lines[0], paragraph.lines[-1]
     size = line.size
-    finished = above.text.endswith(_SENTENCE_END)
+    finished = above.text.endswith(SENTENCE_END)
     word = _FIRST_WORD.match(line.text)
     room = margin - above.end - character_width(line) * (word.end() if word else 0)
     if _BULLET.match(line.text):

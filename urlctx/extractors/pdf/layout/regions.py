@@ -12,7 +12,15 @@ from operator import attrgetter
 import msgspec
 
 from urlctx.extractors.pdf.layout.aligned import has_figures
-from urlctx.extractors.pdf.layout.lines import LABEL, Interval, by_order, covered, side_by_side, typical_size
+from urlctx.extractors.pdf.layout.lines import (
+    LABEL,
+    Interval,
+    as_drawn,
+    by_order,
+    covered,
+    side_by_side,
+    typical_size,
+)
 from urlctx.extractors.pdf.model import Span, Table
 
 # Rows of spans to be read from top to bottom, or a finished table.
@@ -153,7 +161,7 @@ def _parts(group: list[list[_Piece]], gutter: float) -> Iterator[tuple[list[_Pie
     foot = [group[-1]] if len(group) > 1 + len(head) and _stands_apart(group[-1], group[-2]) else []
     group = group[len(head) : len(group) - len(foot)]
     yield from ((band, []) for band in head)
-    parts = _as_drawn(group)
+    parts = _divided_as_drawn(group)
     whole = [piece for band in group for piece in band]
     if len(parts) > 3 and (sides := _interleaved_columns(whole, gutter)):
         yield whole, sides
@@ -162,7 +170,7 @@ def _parts(group: list[list[_Piece]], gutter: float) -> Iterator[tuple[list[_Pie
         # Several low parts with columns are the rows of a table whose cells wrap.
         low = [part for part, sides in divided if sides and max(len(piece.spans) for piece in part) < 16]
         as_rows = len(low) > 2 or (
-            len(low) > 0 and sum(len(_lanes(part, gutter)) > 1 for part in parts) > 2 + 2 * len(low)
+            bool(low) and sum(len(_lanes(part, gutter)) > 1 for part in parts) > 2 * len(low) + 1
         )
         yield from ((part, [] if as_rows and _is_row(part, gutter) else sides) for part, sides in divided)
     yield from ((band, []) for band in foot)
@@ -183,7 +191,7 @@ def _stands_apart(band: list[_Piece], neighbour: list[_Piece]) -> bool:
     return gap > 1.8 * band[0].spans[0].size
 
 
-def _as_drawn(group: list[list[_Piece]]) -> list[list[_Piece]]:
+def _divided_as_drawn(group: list[list[_Piece]]) -> list[list[_Piece]]:
     """Divide the bands wherever everything above is drawn before everything below."""
     latest = accumulate((max(map(by_order, band)) for band in group), max)
     earliest = list(accumulate((min(map(by_order, band)) for band in reversed(group)), min))[::-1]
@@ -210,9 +218,9 @@ def _columns(part: list[_Piece], gutter: float) -> list[list[_Piece]]:
     if any(piece.table for piece in part):
         return sides
     first, second = ([span for piece in side for span in piece.spans] for side in sides)
-    if (min(len(first), len(second)) == 1 and crossings[best]) or crossings[best] > 1 + min(
-        len(first), len(second)
-    ) / 4:
+    fewer, more = sorted(len({round(span.baseline) for span in side}) for side in (first, second))
+    # One line beside a few is a row of a table or a list, whose other cell wraps.
+    if (fewer == 1 and (crossings[best] or more < 10)) or crossings[best] > 1 + fewer / 4:
         return []
     return [] if _pairs_up(first, second, edges) else sides
 
@@ -263,21 +271,16 @@ def _rows(part: list[_Piece]) -> list[list[Span]]:
     """The rows of a part that could not be cut."""
     if len(part) == 1:
         return [[span] for span in part[0].spans]
-    tall = sorted((piece for piece in part if len(piece.spans) > 3), key=attrgetter("top"))
-    overlapping = any(after.top < before.bottom - 3 * after.spans[0].size for before, after in pairwise(tall))
-    if (overlapping and len(covered([(piece.start, piece.end) for piece in part], 1)) == 1) or (
-        len(tall) > 8 and overlapping
-    ):
-        # Columns that something reaches across. Sorting would shuffle them, so keep to the drawing order.
-        return _rows_as_drawn(sorted((span for piece in part for span in piece.spans), key=by_order))
+    wide = (
+        piece for piece in part if len(piece.spans) > 1 and piece.end - piece.start > 6 * piece.spans[0].size
+    )
+    tall = sorted(wide, key=attrgetter("top"))
+    overlapping = any(
+        after.top < min(before.bottom, after.bottom) - 1.5 * after.spans[0].size
+        for before, after in pairwise(tall)
+    )
+    if overlapping and len(_lanes(part, 1)) == 1:
+        # Text flows around a box, or something reaches across columns. Sorting would shuffle the lines,
+        # so keep to the drawing order.
+        return as_drawn(sorted((span for piece in part for span in piece.spans), key=by_order))
     return side_by_side(span for piece in part for span in piece.spans)
-
-
-def _rows_as_drawn(spans: list[Span]) -> list[list[Span]]:
-    rows = [spans[:1]]
-    for before, span in pairwise(spans):
-        if abs(span.baseline - before.baseline) < 0.5 * before.size and span.start > before.start:
-            rows[-1].append(span)
-        else:
-            rows.append([span])
-    return rows

@@ -138,11 +138,8 @@ def _grid_table(grid: _Grid, spans: list[Span], right_to_left: bool) -> Table | 
     if (
         len(lefts) < 2
         or _is_frame(cells, len(tops))
-        or (
-            len(cells) < 0.15 * (len(grid.xs) - 1) * (len(grid.ys) - 1)
-            and len(tops) > 1
-            and len(cells) < len(grid.xs)
-        )
+        or _is_drawing(grid, cells)
+        or _is_patchwork(cells, len(lefts))
     ):
         return None
     if _hides_structure(grid, cells, spans):
@@ -179,6 +176,21 @@ def _is_frame(cells: dict[Cell, list[list[Span]]], row_count: int) -> bool:
             for lines in cells.values()
         )
     )
+
+
+def _is_drawing(grid: _Grid, cells: dict[Cell, list[list[Span]]]) -> bool:
+    """Whether the grid is that of a chart: all but empty, without even a header."""
+    columns, rows = len(grid.xs) - 1, len(grid.ys) - 1
+    return (
+        len(cells) < min(0.3 * columns * rows, columns + rows - 1)
+        and sum(cell[0] == 0 for cell in cells) < columns - 1
+    )
+
+
+def _is_patchwork(cells: dict[Cell, list[list[Span]]], column_count: int) -> bool:
+    """Whether boxes of many widths are pieced together, as on a form, which reads better line by line."""
+    widths = {(left, right) for _, left, _, right in cells if right > left}
+    return len(widths) > max(8, column_count)
 
 
 def _hides_structure(grid: _Grid, cells: dict[Cell, list[list[Span]]], spans: list[Span]) -> bool:
@@ -218,7 +230,7 @@ def _stacked_tables(sheet: Sheet, free: _Unclaimed) -> Iterator[Table]:
         for upper, lower in pairwise([*stack, None]):
             assert upper is not None
             lines = side_by_side(free.within(start, end, upper.at, lower.at)) if lower else []
-            if lower and _is_tabular(lines, upper, lower):
+            if lower and _is_tabular(lines, upper, lower, run):
                 run += lines
                 continue
             if run and (table := _stacked_table(run, Rule(top, start, end), upper.at, sheet, free)):
@@ -226,7 +238,7 @@ def _stacked_tables(sheet: Sheet, free: _Unclaimed) -> Iterator[Table]:
             run, top = [], lower.at if lower else top
 
 
-def _is_tabular(lines: list[list[Span]], upper: Rule, lower: Rule) -> bool:
+def _is_tabular(lines: list[list[Span]], upper: Rule, lower: Rule, above: list[list[Span]]) -> bool:
     """Whether what lies between two rules can be rows of a table."""
     if not lines:
         return lower.at - upper.at < 20
@@ -241,8 +253,14 @@ def _is_tabular(lines: list[list[Span]], upper: Rule, lower: Rule) -> bool:
     if any(CAPTION.match(line[0].text) and len(line) == 1 for line in lines):
         return False
     edges = column_edges(lines)
-    if not edges or all(span.face & MONO for line in lines for span in line):
+    if all(span.face & MONO for line in lines for span in line[line[0].text.isdigit() :]) and not has_figures(
+        lines, edges
+    ):
         return False
+    if not edges:
+        # Under a header, a table that is left to be filled in has only its first column.
+        header_edges = column_edges(above) if 0 < len(above) < 4 else []
+        return bool(header_edges) and len(column_edges(above + lines)) >= len(header_edges)
     # Columns of running text between a header's rule and a footer's make one very tall row.
     rows = split_rows(lines, edges, [])
     return max(map(len, rows)) < 20 or (len(rows) > 1 and max(map(len, rows)) < 0.6 * len(lines))
@@ -254,15 +272,15 @@ def _stacked_table(
     edges = column_edges(lines)
     if not edges or (is_list(lines) and not has_figures(lines, edges)):
         return None
-    # With rules only under or between the rows, the first and last rows lie outside them.
+    # With rules only under or between the rows, the header, the last row and totals lie outside them.
     reach = 2.2 * lines[0][0].size
     above = side_by_side(free.within(top.start, top.end, top.at - reach, top.at))[-1:]
-    below = side_by_side(free.within(top.start, top.end, bottom, bottom + reach))[:1]
-    lines = (
-        [line for line in above if _fits(line, edges)]
-        + lines
-        + [line for line in below if _fits(line, edges)]
-    )
+    lines = [line for line in above if _fits(line, edges) and len(line) > len(edges) / 2] + lines
+    while below := side_by_side(free.within(top.start, top.end, bottom, bottom + reach)):
+        if not _fits(below[0], edges):
+            break
+        lines.append(below[0])
+        bottom = max(map(_middle, below[0])) + 0.01
     heights = [
         rule.at
         for rule in sheet.across
@@ -273,4 +291,4 @@ def _stacked_table(
 
 
 def _fits(line: list[Span], edges: list[float]) -> bool:
-    return len({bisect(edges, span.start) for span in line}) == len(line) > max(1, len(edges) / 2)
+    return len({bisect(edges, span.start) for span in line}) == len(line) > 1

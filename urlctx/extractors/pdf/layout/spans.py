@@ -1,9 +1,12 @@
 """Joins glyphs into spans. This step sees every character, so it works on whole arrays."""
 
+import re
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
+from urlctx.extractors.pdf.layout.lines import as_drawn, renumbered
 from urlctx.extractors.pdf.model import BOLD, ITALIC, MONO, Flags, Floats, Gap, Ints, Rule, Span
 from urlctx.extractors.pdf.scripts import is_right_to_left, is_wide, logical_order, plain_letters
 
@@ -34,6 +37,8 @@ _COMBINING = dict(
         strict=True,
     )
 )
+_EXPONENT = re.compile(r"[-−+]?\d+(?:[,–-]\d+)*")
+_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _PLAIN, _SPACE, _HIDDEN, _ACCENT, _DIGIT = range(5)
 _KINDS = np.zeros(0x10000, np.uint8)
 _KINDS[_INVISIBLE], _KINDS[_SPACES], _KINDS[list(_COMBINING)], _KINDS[0x30:0x3A] = (
@@ -80,9 +85,12 @@ def make_spans(
         wide = is_wide(codes)
         unspaced = wide & ((codes < 0xAC00) | (codes > 0xD7AF))
         word_gap[unspaced[1:] | unspaced[:-1]] = _IDEOGRAPH_GAP
-        limit[wide[1:] | wide[:-1]] = 1.1
+        limit[wide[1:] | wide[:-1]] = 0.9
         faces = np.where(wide, faces & ~MONO, faces)
     spaced = (gaps[1:] == Gap.SPACE) | ((gaps[1:] == Gap.MEASURE) & (distance > word_gap))
+    # PDFium misses the spaces of tightly set lines, where a gap stands out between letters that touch.
+    lone_gap = (distance[1:-1] > 0.14) & (np.abs(distance[:-2]) < 0.06) & (np.abs(distance[2:]) < 0.06)
+    spaced[1:-1] |= lone_gap & (gaps[2:-1] == Gap.NONE) & (codes[2:-1] < 0x590) & (codes[1:-2] < 0x590)
     # A step back is allowed for a subscript under a superscript.
     joined = _on_one_line(baselines, sizes) & (distance < limit) & (lefts[1:] - lefts[:-1] > -1.5 * em)
     if borders:
@@ -90,12 +98,14 @@ def make_spans(
 
     starts = np.flatnonzero(np.append(True, ~joined))
     lengths = np.diff(starts, append=len(codes))
+    # The largest of a few glyphs gives size and baseline: not a subscript, and seldom an initial.
+    probes = starts[:, None] + (lengths[:, None] * [0.25, 0.5, 0.75]).astype(np.int64)
+    probes[lengths < 8, 0] = starts[lengths < 8]
+    typical = probes[np.arange(len(starts)), sizes[probes].argmax(axis=1)]
+    _raise_exponents(strip, np.repeat(typical, lengths))
     texts = _texts(codes, np.where(joined, np.where(spaced, 0x20, 0), 0x0A))
     if has_right_to_left:
         texts = [logical_order(text, right_to_left) for text in texts]
-    # The largest of a few glyphs gives size and baseline: not a subscript, and seldom an initial.
-    probes = starts[:, None] + (lengths[:, None] * [0.25, 0.5, 0.75]).astype(np.int64)
-    typical = probes[np.arange(len(starts)), sizes[probes].argmax(axis=1)]
     span_faces = sum(
         bit * (np.add.reduceat(faces & bit, starts) >= share * bit * lengths)
         for bit, share in ((BOLD, 0.8), (ITALIC, 0.7), (MONO, 0.95))
@@ -110,7 +120,10 @@ def make_spans(
     spans = list(
         map(Span, map(plain_letters, texts), *(column.tolist() for column in columns), range(len(starts)))
     )
-    return _right_to_left_order(spans) if right_to_left else spans
+    if right_to_left:
+        # They were made from left to right; rank those of each line the other way.
+        return renumbered([span for line in as_drawn(spans) for span in reversed(line)])
+    return spans
 
 
 def _kinds(codes: Ints) -> Ints:
@@ -139,24 +152,6 @@ def _as_seen(strip: Strip) -> Strip:
     return strip.take(order)._replace(gaps=np.full(count, Gap.MEASURE.value))
 
 
-def _right_to_left_order(spans: list[Span]) -> list[Span]:
-    """Spans were made from left to right; rank those of each line the other way."""
-    lines: list[list[Span]] = []
-    for span in spans:
-        if (
-            lines
-            and abs(span.baseline - lines[-1][-1].baseline) < span.size / 2
-            and span.start > lines[-1][-1].start
-        ):
-            lines[-1].append(span)
-        else:
-            lines.append([span])
-    spans = [span for line in lines for span in reversed(line)]
-    for order, span in enumerate(spans):
-        span.order = order
-    return spans
-
-
 def _without_blanks(strip: Strip) -> tuple[Strip, bool]:
     """Drop control characters, and note spaces on the glyph after them. Also says if spaces are drawn."""
     kinds = _kinds(strip.codes)
@@ -166,28 +161,57 @@ def _without_blanks(strip: Strip) -> tuple[Strip, bool]:
     spaces = np.cumsum((kinds == _SPACE) | (strip.gaps == Gap.SPACE))[~blank]
     strip = strip.take(~blank)
     strip.gaps[np.diff(spaces, prepend=0) > 0] = Gap.SPACE
-    return strip, bool((kinds == _SPACE).mean() > 0.05)
+    return strip, bool((kinds == _SPACE).mean() > 0.01)
 
 
 def _with_accents_combined(strip: Strip) -> Strip:
+    """Move each accent that stands over a letter behind that letter, as a combining mark."""
     accents = np.flatnonzero(_kinds(strip.codes) == _ACCENT).tolist()
-    codes, gaps, lefts, rights = strip[:4]
+    codes, gaps, lefts, rights, baselines, sizes, _ = strip
+    places = np.arange(len(codes), dtype=float)
+    moved = False
     for accent in accents:
+        near = slice(max(accent - 150, 0), accent + 150)
         middle = (lefts[accent] + rights[accent]) / 2
-        for letter in (accent + 1, accent - 1):
-            if (
-                0 <= letter < len(codes)
-                and lefts[letter] < middle < rights[letter]
-                and chr(codes[letter]).isalpha()
-            ):
-                first, second = sorted((accent, letter))
-                base = ord("i") if codes[letter] == ord("ı") else codes[letter]
-                codes[first], codes[second], gaps[second] = base, _COMBINING[codes[accent]], Gap.NONE
-                for column in strip[2:]:
-                    column[accent] = column[letter]
-                gaps[second + 1 : second + 2] = Gap.MEASURE
-                break
-    return strip
+        under = (
+            (lefts[near] < middle)
+            & (middle < rights[near])
+            & (abs(baselines[near] - baselines[accent]) < 0.6 * sizes[accent])
+        )
+        letter = next(
+            (
+                at
+                for at in (np.flatnonzero(under) + near.start).tolist()
+                if at != accent and chr(codes[at]).isalpha()
+            ),
+            None,
+        )
+        if letter is None:
+            continue
+        if accent + 1 < len(codes):
+            gaps[accent + 1] = Gap.MEASURE
+        for column in strip[2:]:
+            column[accent] = column[letter]
+        codes[accent], gaps[accent], places[accent] = _COMBINING[codes[accent]], Gap.NONE, letter + 0.5
+        if codes[letter] == ord("ı"):
+            codes[letter] = ord("i")
+        moved = True
+    return strip.take(places.argsort(kind="stable")) if moved else strip
+
+
+def _raise_exponents(strip: Strip, typical: Ints) -> None:
+    """Write raised numbers as such: 10⁶ must not become 106, nor a footnote's mark part of a figure.
+
+    `typical` holds, for each glyph, one that has the size and baseline of its span.
+    """
+    sizes = strip.sizes[typical]
+    raised = (strip.baselines[typical] - strip.baselines > 0.2 * sizes) & (strip.sizes < 0.9 * sizes)
+    rows = np.flatnonzero(raised).tolist()
+    for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
+        members = [row for _, row in run]
+        text = "".join(map(chr, strip.codes[members].tolist()))
+        if _EXPONENT.fullmatch(text):
+            strip.codes[members] = list(map(ord, text.translate(_RAISED)))
 
 
 def _across_borders(strip: Strip, links: Ints, borders: list[Rule]) -> Ints:

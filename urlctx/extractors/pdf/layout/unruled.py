@@ -4,6 +4,7 @@ import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from urlctx.extractors.pdf.layout.aligned import aligned_table, column_edges, has_figures, is_list
 from urlctx.extractors.pdf.layout.lines import CAPTION, LABEL, Interval, covered
@@ -17,20 +18,39 @@ _LEADER = re.compile(r"(?:\. ?){5}")
 
 def with_unruled_tables(rows: list[Row], sheet: Sheet, mono_is_code: bool) -> Iterator[Region]:
     """The rows of a region, with those that make a table replaced by it."""
+    split = [_has_cells(row, mono_is_code) for row in rows]
+    for at, (above, row) in enumerate(pairwise(rows)):
+        # A cell that is centred beside a taller one falls between its lines.
+        if row[0].baseline - above[0].baseline < 0.9 * row[0].size and (
+            row[-1].end < above[0].start or above[-1].end < row[0].start
+        ):
+            split[at] = split[at + 1] = True
     done = at = 0
     while at < len(rows):
-        if not _has_cells(rows[at], mono_is_code):
+        if not split[at]:
             at += 1
             continue
-        end = _end_of_run(rows, at, mono_is_code)
-        if end - at > 1 and (table := _table(rows[at:end], sheet)):
-            if at > done:
-                yield rows[done:at]
+        start, end = _start_of_run(rows, at, done), _end_of_run(rows, split, at)
+        if end - at > 1 and (table := _table(rows[start:end], sheet)):
+            if start > done:
+                yield rows[done:start]
             yield table
             done = end
         at = end
     if done < len(rows):
         yield rows[done:]
+
+
+def _start_of_run(rows: list[Row], first: int, limit: int) -> int:
+    """Take in the first lines of tall cells, which are drawn later than the row's start."""
+    start = first
+    while (
+        start > limit
+        and rows[start - 1][0].order > rows[first][0].order
+        and rows[start][0].baseline - rows[start - 1][0].baseline < 2 * rows[first][0].size
+    ):
+        start -= 1
+    return start
 
 
 def _has_cells(row: Row, mono_is_code: bool) -> bool:
@@ -43,28 +63,28 @@ def _has_cells(row: Row, mono_is_code: bool) -> bool:
     return not CAPTION.match(row[0].text) and (len(row) > 2 or not LABEL.fullmatch(row[0].text))
 
 
-def _end_of_run(rows: list[Row], start: int, mono_is_code: bool) -> int:
-    """How far the columns of the row at `start` carry on."""
+def _end_of_run(rows: list[Row], split: list[bool], start: int) -> int:
+    """How far the columns of the row at `start` carry on. `split` says which rows have several cells."""
     size = rows[start][0].size
     lanes = _lanes(rows[start], [], size)
-    end, single = start + 1, 0
+    end = start + 1
     for at in range(start + 1, len(rows)):
         row = rows[at]
         step = row[0].baseline - rows[at - 1][0].baseline
         widened = _lanes(row, lanes, size)
-        if not 0 < step < 3.6 * size or len(widened) < 2 or row[0].size > 1.3 * size:
+        if not 0 < step < 3.6 * size or len(widened) < 2 or row[0].size > 1.15 * size:
             break
-        if _has_cells(row, mono_is_code):
+        if split[at]:
             if len(widened) < 0.6 * len(lanes) and at > start + 1:
                 break
             # A heading over several columns must not hide them from the rows to come.
             lanes = _lanes(row, [], size) if at == start + 1 and len(row) > len(widened) else widened
-            end, single = at + 1, 0
+            end = at + 1
         elif len(widened) < len(lanes):
             break
-        elif row[0].start >= lanes[0][1] and step < 1.6 * size and end == at:
+        elif row[0].start >= lanes[0][1] and step < 2 * size and end == at:
             end = at + 1  # The rest of a cell that wraps.
-        elif (single := single + 1) > 3:
+        elif at - end >= 3:
             break
     return end
 
