@@ -103,6 +103,8 @@ class Interactions:
         if capped and budget > self._max_tokens:
             raise InvalidRequest(f"max_tokens can be at most {self._max_tokens} here")
         answerer = await self.models.resolve(model)
+        if check := getattr(answerer, "check", None):
+            check(turn.without_sources)
 
         async def run(emit: _Emit) -> Interaction:
             record = await turn.run(answerer, budget, emit, on_result)

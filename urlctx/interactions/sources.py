@@ -15,6 +15,7 @@ from urlctx.interactions.search import SearchBackend
 from urlctx.interactions.transcript import Transcript, new_id
 from urlctx.models import Message
 from urlctx.urls import check_url, find_urls
+from urlctx.urls.parse import parse_url
 
 if TYPE_CHECKING:
     from urlctx.context import Context
@@ -53,10 +54,8 @@ class Sources:
         # A function's result continues a question that has had its search.
         self._search = search if search_tool and messages[-1].role == "user" else None
         self._query = _query(self.question) if self._search else ""
-        self._given = engine.urls_in(self.question) if url_tool else []
-        self._given_earlier = (
-            [url for text in reversed(earlier) for url in find_urls(text)] if url_tool else []
-        )
+        self._given = _distinct(engine.urls_in(self.question) if url_tool else ())
+        self._given_earlier = _distinct(find_urls("\n".join(reversed(earlier))) if url_tool else ())
 
     async def gather(
         self, transcript: Transcript, max_tokens: int, on_result: Callable[[Result], object] | None
@@ -65,16 +64,19 @@ class Sources:
         if not self._reads:
             return None
         hits = await self._find(self._search, transcript) if self._search and self._query else []
-        wanted = _distinct([*self._given, *hits, *self._given_earlier, *self.found_urls])
+        found = _distinct([*hits, *self.found_urls])
+        given = self._given_earlier | self._given
+        # Earlier dictionaries decide the order, and the last the spelling: the user's newest.
+        wanted = list((self._given | _distinct(hits) | self._given_earlier | found | given).values())
         limit = self._engine.limits.max_urls
         urls, self.omitted = wanted[:limit], wanted[limit:]
-        self.found_urls = tuple(_distinct([*hits, *self.found_urls])[:limit])
+        self.found_urls = tuple(found.values())[:limit]
         if not urls:
             return None
 
         call = steps.UrlContextCall(new_id("call"), steps.UrlArguments(urls, self.omitted))
         transcript.add(call)
-        results = await self._read(urls)
+        results = await self._read(urls, set(given.values()))
         transcript.add(steps.UrlContextResult(call.id, [_outcome(result) for result in results]))
         if on_result:
             for result in results:
@@ -84,15 +86,15 @@ class Sources:
     async def _find(self, search: SearchBackend, transcript: Transcript) -> list[str]:
         call = steps.GoogleSearchCall(new_id("call"), steps.SearchArguments([self._query]))
         transcript.add(call)
-        room = self._engine.limits.max_urls - len(self._given)
+        room, pages = self._engine.limits.max_urls - len(self._given), PAGES_PER_SEARCH
         hits: list[str] = []
-        readable = 0
-        for url in _distinct(await search.search(self._query))[:room]:
-            # A hit that the policy refuses, such as a video, is reported but takes no page's place.
-            hits.append(url)
-            readable += self._allowed(url)
-            if readable == PAGES_PER_SEARCH:
+        for identity, url in _distinct(await search.search(self._query)).items():
+            if not (room and pages):
                 break
+            hits.append(url)
+            room -= identity not in self._given
+            # A hit that the policy refuses, such as a video, is reported but takes no page's place.
+            pages -= self._allowed(url)
         transcript.add(steps.GoogleSearchResult(call.id, [steps.SearchResult(_as_links(hits), hits)]))
         return hits
 
@@ -106,9 +108,7 @@ class Sources:
             return False
         return True
 
-    async def _read(self, urls: list[str]) -> list[Result]:
-        given = {*self._given, *self._given_earlier}
-
+    async def _read(self, urls: list[str], given: set[str]) -> list[Result]:
         async def read(batch: list[str], robots: bool) -> dict[str, Result]:
             results = await self._engine.read_many(
                 batch,
@@ -135,8 +135,15 @@ def _query(question: str) -> str:
     return " ".join(question.split())[:_MAX_QUERY_CHARACTERS]
 
 
-def _distinct(urls: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(urls))
+def _distinct(urls: Iterable[str]) -> dict[object, str]:
+    """The first spelling of each URL, by what it means."""
+    spellings: dict[object, str] = {}
+    for url in urls:
+        try:
+            spellings.setdefault(parse_url(url), url)
+        except ReadError:
+            spellings[url] = url
+    return spellings
 
 
 def _as_links(urls: list[str]) -> str:

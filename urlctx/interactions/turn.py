@@ -34,7 +34,7 @@ class Turn:
         messages = conversation.extend(previous.messages if previous else (), request.input)
         self.sources = Sources(engine, request, messages, previous.found_urls if previous else (), search)
         functions, function_choice = request.functions()
-        self._without_sources = ModelRequest(
+        self.without_sources = ModelRequest(
             messages=messages,
             system=request.system_instruction,
             functions=functions,
@@ -54,7 +54,7 @@ class Turn:
         """Do the work, passing each event but the last to `emit`."""
         transcript = Transcript(model.name, emit)
         context = await self.sources.gather(transcript, max_tokens, on_result)
-        asked = self._without_sources
+        asked = self.without_sources
         if context:
             messages = _with_sources(asked.messages, context, self.sources.omitted)
             asked = msgspec.structs.replace(asked, messages=messages, context=context)
@@ -72,7 +72,7 @@ class Turn:
         interaction.labels = self.request.labels
         return Record(
             msgspec.structs.replace(interaction, input=self.request.input),
-            (*self._without_sources.messages, reply),
+            (*self.without_sources.messages, reply),
             self.sources.found_urls,
         )
 

@@ -118,8 +118,7 @@ class ModelRequest(msgspec.Struct, frozen=True, kw_only=True):
         """Refuse what a text-in, text-out model could only ignore."""
         if self.function_choice == "required":
             raise ConfigError(f"tool_choice demands a function call, and the model {model} cannot make one")
-        from_pages = len(self.context.images) if self.context else 0
-        if sum(len(message.images) for message in self.messages) > from_pages:
+        if any(message.images for message in self.messages):
             raise ConfigError(f"the input holds an image, and the model {model} takes only text")
 
 
@@ -142,7 +141,11 @@ Chunk = str | FunctionCall | Finish
 
 @runtime_checkable
 class Model(Protocol):
-    """Anything that can answer. `name` is reported as the interaction's `model`."""
+    """Anything that can answer. `name` is reported as the interaction's `model`.
+
+    A model may also have `check(request)`, which sees the request before anything is fetched and raises
+    `ConfigError` for what the model cannot do.
+    """
 
     name: str
 

@@ -20,9 +20,12 @@ class CallableModel:
         self._function = function
         self.name: str = name or str(getattr(function, "__name__", type(function).__name__))
 
+    def check(self, request: ModelRequest) -> None:
+        """Refuse attached images and forced function calls."""
+        request.require_text_only(self.name)
+
     async def generate(self, request: ModelRequest) -> AsyncIterator[str]:
         """Call the function once, with the whole request as text."""
-        request.require_text_only(self.name)
         prompt = request.prompt
         if request.context and request.context.images:
             prompt += "\n\n(The sources' images could not be attached. Do not guess what they show.)"
@@ -39,7 +42,7 @@ async def outputs_of(function: Callable[[str], Any], argument: str) -> AsyncIter
     variables = contextvars.copy_context()
 
     def in_thread(*call: Any) -> Awaitable[Any]:
-        return asyncio.wrap_future(thread.submit(variables.run, *call))
+        return asyncio.wrap_future(thread.submit(variables.run, _call, *call))
 
     try:
         if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
@@ -58,3 +61,11 @@ async def outputs_of(function: Callable[[str], Any], argument: str) -> AsyncIter
             yield output
     finally:
         thread.shutdown(wait=False)
+
+
+def _call(function: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return function(*arguments)
+    except StopIteration as error:
+        # An asyncio future cannot carry this one, and whoever awaits it would wait for ever.
+        raise RuntimeError("the function raised StopIteration") from error

@@ -19,13 +19,16 @@ class Extractive:
 
     name = "extractive"
 
+    def check(self, request: ModelRequest) -> None:
+        """Refuse attached images, forced function calls and JSON output."""
+        request.require_text_only(self.name)
+        if request.json_schema is not None:
+            raise ConfigError("a JSON response_format needs a language model; extractive can only quote")
+
     async def generate(self, request: ModelRequest) -> AsyncIterator[Chunk]:
         """Yield the notice, then each source's passages, then the URLs that were not read."""
         from urlctx.tokens import estimate_tokens
 
-        request.require_text_only(self.name)
-        if request.json_schema is not None:
-            raise ConfigError("a JSON response_format needs a language model; extractive can only quote")
         context = request.context
         paragraphs = await asyncio.to_thread(list, _paragraphs(context)) if context else [_NO_SOURCES]
         room = request.settings.max_output_tokens or float("inf")
