@@ -89,13 +89,23 @@ def _orientation(picture: Pillow.Image) -> int:
 def _eight_bit(picture: Pillow.Image) -> Pillow.Image:
     """The picture in a mode that can be scaled smoothly: L, RGB, RGBA or CMYK."""
     if picture.mode.startswith("I"):
-        # A plain conversion would clip all but the darkest of 16-bit greys to white.
-        return picture.convert("I").point(lambda value: value / 257).convert("L")
+        return _eight_bit_grey(picture)
     if picture.has_transparency_data:
         mode = "RGBA"
     else:
         mode = {"1": "L", "L": "L", "CMYK": "CMYK"}.get(picture.mode, "RGB")
     return picture if picture.mode == mode else picture.convert(mode)
+
+
+def _eight_bit_grey(picture: Pillow.Image) -> Pillow.Image:
+    """Pillow's own conversion would clip all but the darkest of 16-bit greys to white."""
+    shades = range(2**16)
+    wide = picture.convert("I")
+    grey = wide.point([shade >> 8 for shade in shades], "L")
+    if (clear := picture.info.get("transparency")) is None:
+        return grey
+    alpha = wide.point([255 * (shade != clear) for shade in shades], "L")
+    return Pillow.merge("RGBA", (grey, grey, grey, alpha))
 
 
 def _opaque(picture: Pillow.Image) -> Pillow.Image:

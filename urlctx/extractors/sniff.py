@@ -155,8 +155,8 @@ def _ascii_compatible(head: bytes, content_type: str | None) -> bytes:
     encoding = marked or http_content_type_encoding(content_type) or ""
     if not encoding.startswith("utf-16"):
         return head
-    # What cannot be decoded is a sign of binary data, like a NUL.
-    return to_unicode(head, encoding).replace("\ufffd", "\0").encode()
+    # What cannot be decoded is a sign of binary data, and counts as the three bytes that it takes up.
+    return to_unicode(head, encoding).replace("\ufffd", "\0\0\0").encode()
 
 
 def is_binary(data: bytes) -> bool:

@@ -1,7 +1,7 @@
-"""The estimator: each byte adds the weight of the pair, and of the four bytes, that start at it.
+"""The estimator: each byte adds the weights of the runs of two, three and four bytes that start at it.
 
-Pairs have a table of their own, which tells scripts and kinds of character apart. Runs of four share a hashed
-table that corrects for common words. `python -m benchmarks.training.tokens` fits both.
+Pairs tell scripts and kinds of character apart. The longer runs are hashed, and correct for single CJK
+characters and common words. `python -m benchmarks.training.tokens` fits the weights.
 """
 
 from importlib.resources import files
@@ -11,16 +11,20 @@ from numpy.typing import NDArray
 
 # Part of the file name, so that weights are never read with another layout than they were fitted for.
 FORMAT_VERSION = 1
+TABLES = 3
 TABLE_SIZE = 2**16
 WEIGHT_UNIT = 1 / 1024
-
 PADDING = b"\0\0\0"
-_MULTIPLIER = np.uint32(0x9E3779B1)  # Fibonacci hashing
-_HALF_WORD = np.uint32(16)
+
+# A run is read as a 32-bit number, multiplied, and its top half kept. Zero bytes at the end of a multiplier
+# push the run's last bytes out, so these give the pair itself, then Fibonacci hashes of three and of four.
+_MULTIPLIERS = np.array([[0x00010000], [0x9E377900], [0x9E3779B1]], np.uint32)
+_TABLE_STARTS = np.arange(TABLES, dtype=np.uint32)[:, None] * TABLE_SIZE
+_HALF = np.uint32(16)
 # Keeps the working arrays inside the processor's cache, whatever the size of the text.
-_BLOCK_BYTES = 2**15
-# No token is longer on average, even in a run of one character, where an error in one weight adds up.
-_MOST_BYTES_PER_TOKEN = 64
+_BLOCK_BYTES = 2**13
+# In a phrase repeated over and over the errors of a few weights add up, so the estimate has a floor.
+_MOST_BYTES_PER_TOKEN = 16
 
 Weights = NDArray[np.int16]
 
@@ -31,18 +35,18 @@ def file_name(profile: str) -> str:
 
 
 def load_weights(profile: str) -> Weights:
-    """Two rows of `TABLE_SIZE` weights, for pairs and for runs of four, in `WEIGHT_UNIT`s."""
+    """The tables, one after another, in `WEIGHT_UNIT`s."""
     with (files("urlctx.tokens") / file_name(profile)).open("rb") as file:
         weights: Weights = np.load(file, allow_pickle=False)
     return weights
 
 
-def table_indexes(padded: bytes, start: int, count: int) -> tuple[NDArray[np.uint16], NDArray[np.uint32]]:
-    """For `count` bytes from `start`, their places in the two tables. The data must end in `PADDING`."""
-    pairs = np.ndarray(count, "<u2", padded, start, 1)
-    hashes = np.ndarray(count, "<u4", padded, start, 1) * _MULTIPLIER
-    hashes >>= _HALF_WORD
-    return pairs, hashes
+def weight_indexes(padded: bytes, start: int, count: int) -> NDArray[np.uint32]:
+    """For `count` bytes from `start`, a row of places in each table. The data must end in `PADDING`."""
+    indexes: NDArray[np.uint32] = np.ndarray(count, "<u4", padded, start, 1).copy() * _MULTIPLIERS
+    indexes >>= _HALF
+    indexes += _TABLE_STARTS
+    return indexes
 
 
 def estimate(text: str, weights: Weights) -> int:
@@ -51,6 +55,6 @@ def estimate(text: str, weights: Weights) -> int:
     length = len(padded) - len(PADDING)
     total = 0
     for start in range(0, length, _BLOCK_BYTES):
-        pairs, hashes = table_indexes(padded, start, min(_BLOCK_BYTES, length - start))
-        total += int(np.add.reduce(weights[0].take(pairs) + weights[1].take(hashes), dtype=np.int32))
+        indexes = weight_indexes(padded, start, min(_BLOCK_BYTES, length - start))
+        total += int(np.add.reduce(weights.take(indexes), None, np.int32))
     return max(round(total * WEIGHT_UNIT), -(-length // _MOST_BYTES_PER_TOKEN))

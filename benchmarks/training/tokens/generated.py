@@ -18,15 +18,17 @@ _RUN_CHARACTERS = string.printable + "\0\xa0\u3000\u200b\ufffd─━═█░·�
 _LAST_DENSE_PLANE_END = 0x32400
 
 
-def generated_texts() -> Iterator[tuple[str, str]]:
+def generated_texts(seed: int) -> Iterator[tuple[str, str]]:
     """Pairs of a kind and a text."""
-    rng = random.Random(0)
+    rng = random.Random(seed)
     for text in _every_block(rng):
         yield "Unicode blocks", text
     for character in _RUN_CHARACTERS:
         for _ in range(6):
             yield "runs", character * rng.randrange(20, 400)
-    for _ in range(150):
+    for code in (*_EMOJI, *range(0xA1, 0x500), *range(0x2010, 0x2600), *range(0x3001, 0x3100)):
+        yield "runs", chr(code) * rng.randrange(5, 40)
+    for _ in range(300):
         yield "encoded data", _encoded(rng)
         yield "numbers", _numbers(rng)
         yield "emoji", "".join(_emoji(rng) + rng.choice(("", "", " ")) for _ in range(60))
@@ -40,9 +42,9 @@ def _every_block(rng: random.Random) -> Iterator[str]:
     for block in (*dense, *sparse):
         if 0xD800 <= block.start < 0xE000:
             continue
-        for _ in range(4 if block.start < 0x3400 or 0xA000 <= block.start < 0xAC00 else 1):
+        for _ in range(6 if block.start < 0x3400 or 0xA000 <= block.start < 0xAC00 else 1):
             words = ("".join(map(chr, rng.choices(block, k=rng.randrange(1, 12)))) for _ in range(8))
-            yield " ".join(words)
+            yield rng.choice((" ", " ", "")).join(words)
 
 
 def _encoded(rng: random.Random) -> str:

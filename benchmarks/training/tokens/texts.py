@@ -6,6 +6,7 @@ import random
 import sysconfig
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -31,9 +32,7 @@ class Text:
 
 def all_texts(corpus: Path) -> list[Text]:
     """Every text, in a fixed order."""
-    generated = (
-        Text(f"generated {kind}", f"{kind} {n}", text) for n, (kind, text) in enumerate(generated_texts())
-    )
+    generated = (Text("generated", str(n), text) for n, (_, text) in enumerate(generated_texts(seed=0)))
     return [*_token_corpus(corpus), *_pages(corpus), *_pdfs(corpus), *_translations(), *_code(), *generated]
 
 
@@ -54,15 +53,11 @@ def _token_corpus(corpus: Path) -> Iterator[Text]:
 
 def _pages(corpus: Path) -> Iterator[Text]:
     for number, page in enumerate(chain(wcxb_pages(corpus), trafilatura_pages(corpus))):
-        part, mode, length = "our Markdown of pages", "main", PAGE_SHARE
-        if number % 8 == 0:
-            mode = "full"
-        try:
-            yield Text(part, page.host, _excerpt(urlctx.extract(page.body, page.url, mode=mode).text, length))
-        except urlctx.ReadError:
-            continue
         if number % 4 == 0:
             yield Text("page source", page.host, _excerpt(page.body.decode(errors="replace"), 3_000))
+        with suppress(urlctx.ReadError):
+            document = urlctx.extract(page.body, page.url, mode="main" if number % 8 else "full")
+            yield Text("our Markdown of pages", page.host, _excerpt(document.text, PAGE_SHARE))
 
 
 def _pdfs(corpus: Path) -> Iterator[Text]:

@@ -18,12 +18,17 @@ from urlctx.extractors.text.plain import extract_plain
 MAX_DEPTH = 1000
 
 _START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=\{\\rtf)")
+# Most of a file is formatting, so a stretch of such words is one token, with no group of its own.
+_FORMATTING = rb"(?:\\(?!(?:%b)(?![a-zA-Z]))[a-zA-Z]++-?\d*+ ?[\r\n]*+)++" % b"|".join(sorted(tables.WORDS))
 _TOKEN = re.compile(
-    rb"\\(?P<word>[a-zA-Z]{1,32})(?P<number>-?\d{1,10})? ?[\r\n]*"
-    rb"|(?P<run>(?:[^\\{}]++|\\'[0-9a-fA-F]{2}|\\[\\{}])++)"
-    rb"|\\?(?P<symbol>.)",
+    rb"(?P<run>(?:[^\\{}]++|\\'[0-9a-fA-F]{2}|\\[\\{}])++)|%b"
+    rb"|\\(?P<word>[a-zA-Z]++)(?P<number>-?\d{1,10})? ?[\r\n]*"
+    rb"|\\?(?P<symbol>.)" % _FORMATTING,
     re.DOTALL,
 )
+# Unicode characters in their usual spelling, each with a question mark for readers that know no Unicode.
+_UNICODE_RUN = re.compile(rb"(?:\\u-?\d{1,5} ?(?:\?|\\'3f))++")
+_UNICODE_UNIT = re.compile(rb"u(-?\d+)")
 _ESCAPE = re.compile(rb"\\(?:'..|.)")
 _BYTE_FOR_ESCAPE = {
     **{f"\\'{high}{low}".encode(): bytes.fromhex(high + low) for high in tables.HEX for low in tables.HEX},
@@ -63,7 +68,8 @@ def extract_rtf(payload: Payload) -> Extraction:
 
 def _joined(pieces: list[str]) -> str:
     # `\u` gives UTF-16 code units, so the halves of a pair arrive apart.
-    return "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()
+    text = "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text.replace(" | \n", " |\n").strip()
 
 
 class _Reader:
@@ -90,7 +96,9 @@ class _Reader:
                 self._read_run(run)
                 continue
             self._fallback_left = 0
-            if word == b"bin":
+            if word == b"u" and number:
+                position = self._read_unicode(token)
+            elif word == b"bin":
                 position += max(0, int(number or 0))
             elif word:
                 self._read_word(word, int(number) if number else None)
@@ -101,10 +109,10 @@ class _Reader:
                 if not self._outer:
                     self._set_marks(False, False)
                     return
-            else:
+            elif symbol:
                 self._read_word(symbol, None)
-        # Some writers leave the outermost group open, but a file that stops inside a deeper one is cut.
-        if len(self._outer) > 1:
+        # Careless writers leave a group open, but even they end the file with a brace.
+        if not source.rstrip(b"\0\t\r\n ").endswith(b"}"):
             raise refusal(Reason.UNREADABLE, "the RTF file is cut off before its end")
         self._set_marks(False, False)
 
@@ -139,13 +147,18 @@ class _Reader:
         else:
             self._write(data.decode(codec, "replace"))
 
+    def _read_unicode(self, token: re.Match[bytes]) -> int:
+        """Writes a `\\u` character, with those that follow it if it can, and says where they end."""
+        run = _UNICODE_RUN.match(token.string, token.start()) if self._group.fallback_length == 1 else None
+        if not run:
+            run, self._fallback_left = token, self._group.fallback_length
+        units = "".join([chr(int(number) % 0x10000) for number in _UNICODE_UNIT.findall(run[0])])
+        self._write(units.translate(tables.SYMBOL_FONT_UNITS))
+        return run.end()
+
     def _read_word(self, word: bytes, number: int | None) -> None:
         group = self._group
-        if word == b"u" and number is not None:
-            unit = number % 0x10000
-            self._write(tables.SYMBOL_FONT_UNITS.get(unit) or chr(unit))
-            self._fallback_left = group.fallback_length
-        elif word in tables.CHARACTERS:
+        if word in tables.CHARACTERS:
             self._write(tables.CHARACTERS[word])
         elif word in tables.LINE_ENDS:
             self._write(" " if group.in_table else tables.LINE_ENDS[word], marked=False)

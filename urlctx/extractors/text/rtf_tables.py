@@ -44,6 +44,13 @@ DESTINATIONS = PAGE_FURNITURE | frozenset(
 
 DOCUMENT_CODECS = {b"mac": "mac_roman", b"pc": "cp437", b"pca": "cp850"}
 SETTINGS = frozenset([*b"f pard plain nosupersub sub uc deff fcharset cpg ansicpg".split(), *DOCUMENT_CODECS])
+# Every word above that is spelled with letters, and the two whose data follows them.
+WORDS = frozenset(
+    filter(
+        bytes.isalpha, [*CHARACTERS, *LINE_ENDS, *SEPARATORS, *SWITCHES, *UNREAD, *DESTINATIONS, *SETTINGS]
+    )
+) | {b"u", b"bin"}
+
 CHARSET_CODECS = {
     77: "mac_roman",
     78: "cp932",
