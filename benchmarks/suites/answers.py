@@ -1,4 +1,4 @@
-"""Budgets and citations: whether answers survive a cut, whether the right page is cited, and the time taken."""
+"""Budgets and citations: whether answers survive a cut, whether the right page is cited, and how fast."""
 
 import json
 import random

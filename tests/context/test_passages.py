@@ -33,6 +33,27 @@ def test_a_table_row_comes_with_its_header():
     assert found == ["| Tree | Height |\n|---|---|", "| cedar | 5 |"]
 
 
+def test_a_heading_brings_its_whole_code_block():
+    section = "## Install\n\nRun this:\n\n```sh\nmake\nmake check\n```"
+    source = document(f"{filler(3)}\n\n{section}\n\n## Licence\n\nFree.")
+    assert passages("How do I install it?", [source], 1) == [[section]]
+
+
+def test_links_are_not_an_opening():
+    links = (
+        "[![Logo](https://a.example/logo.png)](https://a.example/)\n\n- [Sign in. Now](https://a.example/in)"
+    )
+    source = document(f"{links}\n\nBees keep their hive warm through the winter by shivering.")
+    assert passages("Summarise", [source], 1) == [
+        ["Bees keep their hive warm through the winter by shivering."]
+    ]
+
+
+def test_another_form_of_the_words_together_beats_one_word_exactly():
+    text = "Fold the dough six times.\n\nI love cooking with friends.\n\nCook time: 35 mins"
+    assert passages("Cooking times?", [document(f"{filler(9)}\n\n{text}")], 1) == [["Cook time: 35 mins"]]
+
+
 def test_without_signal_the_opening_is_given():
     (found,) = passages("Summarise this", recipes()[:1], 2)
     assert len(found) == 2

@@ -29,6 +29,6 @@ def latest(marked: Mask) -> Ints:
     return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), 0))
 
 
-def sums(groups: Ints, values: Floats | Ints, count: int) -> Floats:
+def sums(groups: Ints, values: Floats | Ints | Mask, count: int) -> Floats:
     """The total of `values` in each of `count` groups."""
     return np.bincount(groups, values, count).astype(np.float64, copy=False)

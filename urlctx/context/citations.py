@@ -14,9 +14,9 @@ from urlctx.document import Document, Result
 
 # Chance covers less of a long claim than of a short one, so these shares are for a claim of one word,
 # and are divided by the square root of a claim's length.
-_NEEDED = 0.85
-_NEEDED_OF_ANOTHER_SOURCE = 0.6
-_NEEDED_OF_A_COMPARED_SOURCE = 0.38
+_NEEDED = 0.95
+_NEEDED_OF_ANOTHER_SOURCE = 0.65
+_NEEDED_OF_A_COMPARED_SOURCE = 0.42
 
 _NEEDED_BOUNDS = (0.2, 0.7)
 _USUAL_VOLUME = 4000
@@ -149,7 +149,7 @@ def _complements(claim: Claim, trace: Trace, matches: Sequence[Match]) -> list[M
 def _says_just_this(claim: Claim, trace: Trace, match: Match, evidence: Evidence) -> bool:
     """A heading or a lone word turns up in much by chance, so its quote must say little else."""
     quote = evidence.quote(match.units[0])
-    if _bare(claim.text) == _bare(BULLET.sub("", quote, count=1)):
+    if _bare(BULLET.sub("", quote, count=1)) in (_bare(claim.text), _bare(claim.written)):
         return True
     if claim.is_label or trace.numeric.any() or not match.quoted.all():
         return False

@@ -39,13 +39,14 @@ _SELF_EXPLAINING_LENGTH = 20
 
 @dataclass(frozen=True)
 class Claim:
-    """`answer[start:end]`, with `text` as what it states: no bullets, URLs or references to sources.
+    """`answer[start:end]` as `written`, and as `text`, which has no URLs or references to sources.
 
     `named` holds the numbers of the sources that it points to, from 1. A label is a heading or table header.
     """
 
     start: int
     end: int
+    written: str
     text: str
     named: frozenset[int]
     is_label: bool
@@ -70,7 +71,7 @@ def _claim(start: int, end: int, written: str, is_label: bool, urls: Sequence[st
     unnumbered, ordinals = _ORDINAL_REFERENCE.subn(" ", text)
     if ordinals > 1:  # "The first takes an hour and the second two."
         text, compares = unnumbered, True
-    return Claim(start, end, text, frozenset(named), is_label, compares)
+    return Claim(start, end, written, text, frozenset(named), is_label, compares)
 
 
 def _markdown_pieces(answer: str) -> Iterator[tuple[int, int, str, bool]]:

@@ -33,6 +33,7 @@ class Collection:
         self.ends = np.concatenate([index.layout.ends for index in self.indexes])
         self.kinds = np.concatenate([index.layout.kinds for index in self.indexes])
         self.sizes = np.concatenate([index.sizes for index in self.indexes])
+        self.prose = np.concatenate([index.prose for index in self.indexes])
         self.prominence = np.concatenate([index.prominence for index in self.indexes])
         self.passages = np.cumsum(np.concatenate([index.opens_passage for index in self.indexes])) - 1
 

@@ -39,6 +39,7 @@ class Excerpter:
         self._rates = np.array(tokens) / np.maximum(1, sums(collection.sources, lengths, count))
         self._costs = lengths * self._rates[collection.sources] + _SEPARATOR_TOKENS
 
+        self._is_body = collection.kinds < Kind.HEADING
         priority = relevance + _PROMINENCE_WEIGHT * collection.prominence
         self._order = np.lexsort((-priority, collection.sources))
         self._steps = _first_steps(collection, self._order)
@@ -70,15 +71,17 @@ class Excerpter:
         stops = self._spent.searchsorted(self._spent[firsts] + shares + 1e-6, "right") - 1
         given = self._steps < stops[collection.sources]
         ends = collection.ends.copy()
-        for source in np.flatnonzero((stops == firsts) & (firsts < collection.bounds[1:])).tolist():
-            self._clip(source, shares[source], given, ends)
+        has_body = sums(collection.sources, given & self._is_body, len(firsts)) > 0
+        for source in np.flatnonzero(~has_body & (stops < collection.bounds[1:])).tolist():
+            step = int(stops[source])
+            self._clip(step, shares[source] - self._spent[step] + self._spent[firsts[source]], given, ends)
         return Selection(given, ends)
 
-    def _clip(self, source: int, share: float, given: Mask, ends: Ints) -> None:
-        """Give the start of the best unit to a source that cannot afford the whole of it."""
+    def _clip(self, step: int, share: float, given: Mask, ends: Ints) -> None:
+        """Give the start of its next unit to a source that would otherwise say nothing."""
         collection = self._collection
-        step = collection.bounds[source]
-        unit = self._order[step]
+        unit = int(self._order[step])
+        source = collection.sources[unit]
         frames = np.flatnonzero(self._steps == step)
         frames = frames[frames != unit]
         if self._costs[frames].sum() > 0.75 * share:

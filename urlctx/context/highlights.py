@@ -1,8 +1,10 @@
 """The few stretches of each document that best answer a question, for quoting without a model."""
 
+import re
+
 import numpy as np
 
-from urlctx.context.arrays import Mask
+from urlctx.context.arrays import Ints, Mask
 from urlctx.context.collection import Collection
 from urlctx.context.excerpts import Selection
 from urlctx.context.layout import NO_UNIT, Kind
@@ -14,7 +16,9 @@ _SENTENCE_CHARACTERS = 80
 # Once a passage has a word of the question, the word counts for less, so the next answers another part.
 _ANSWERED = 0.25
 _LEAST_SIGNAL = 0.12
-_LEAST_SHARE_OF_BEST = 0.25
+_LEAST_SHARE_OF_BEST = 0.15
+# Ends in a colon, or is a word or two that a page shows as a heading without marking it as one.
+_INTRODUCTION = re.compile(r".*[:：]|\**[^\W\d]{2,20}+(?: [^\W\d]{2,20}+)?\**")
 
 _Run = tuple[int, int]
 
@@ -27,22 +31,22 @@ def highlights(
     terms, units = search.postings
     discounts = np.ones(len(units))
     free = selection.given & (collection.kinds <= Kind.HEADING) & (collection.sizes > 0)
-    # Bylines, captions and buttons often come first, but a whole sentence is a better opening.
-    substance = np.minimum(1, (collection.ends - collection.starts) / _SENTENCE_CHARACTERS)
-    openings = collection.prominence * np.where(collection.kinds == Kind.HEADING, 0.6, substance)
+    # Bylines, captions and links match or come first as often as sentences do, but make poor quotes.
+    is_label = collection.kinds >= Kind.LEAD_IN
+    substance = np.where(is_label, 1, np.minimum(1, collection.prose / _SENTENCE_CHARACTERS))
+    openings = collection.prominence * np.where(is_label, 0.3, substance + 0.01)
+    unlinked = np.minimum(1, 0.4 + 2 * collection.prose / (collection.ends - collection.starts))
 
     runs: list[list[_Run]] = [[] for _ in collection.documents]
     scores = search.scores()
     spans = [collection.units_of(source) for source in range(len(runs))]
     bests = [(scores[span] * free[span]).max(initial=0) for span in spans]
     relevant = scores >= _LEAST_SHARE_OF_BEST * np.array(bests)[collection.sources]
-    # A row or a line of code stands alone: those that merely lie beside a match are not of interest.
-    is_line, has_term = collection.kinds == Kind.LINE, np.bincount(units, minlength=collection.count) > 0
-    relevant &= ~is_line | has_term | ~np.isin(collection.sources, collection.sources[is_line & has_term])
+    relevant &= _matched(collection, units)
     for _ in range(min(per_source, collection.count)):
         for source, span in enumerate(spans):
             if bests[source] >= _LEAST_SIGNAL:
-                worth = (scores[span] + 0.05 * openings[span]) * relevant[span] * free[span]
+                worth = (scores[span] * unlinked[span] + 0.05 * openings[span]) * relevant[span] * free[span]
             else:
                 worth = openings[span] * free[span]
             if not worth.any():
@@ -63,34 +67,45 @@ def highlights(
     ]
 
 
+def _matched(collection: Collection, units: Ints) -> Mask:
+    """`units` and what comes directly under them. A header brings its rows only if no row matches itself."""
+    has_term = np.bincount(units, minlength=collection.count) > 0
+    is_line = collection.kinds == Kind.LINE
+    outdone = is_line & np.isin(collection.sources, collection.sources[is_line & has_term])
+    matched: Mask = has_term | (collection.parents != NO_UNIT) & has_term[collection.parents] & ~outdone
+    return matched
+
+
 def _run_around(collection: Collection, selection: Selection, free: Mask, unit: int) -> _Run:
-    """`unit` alone; or, if it is or directly follows a heading, the heading with what comes under it."""
+    """`unit` alone; or, if it introduces something or directly follows what does, the two together."""
     kinds, parents = collection.kinds, collection.parents
-    first = unit
-    if parents[unit] == unit - 1 != NO_UNIT and free[unit - 1] and kinds[unit] < Kind.LEAD_IN:
-        first = unit - 1
+    follows_label = parents[unit] == unit - 1 != NO_UNIT and free[unit - 1] and kinds[unit] < Kind.LEAD_IN
+    first = unit - 1 if follows_label else unit
+    if kinds[first] == Kind.LINE or (
+        kinds[first] < Kind.LEAD_IN and not _INTRODUCTION.fullmatch(collection.text_of(first))
+    ):
+        return unit, unit
+    source = int(collection.sources[unit])
+    text = collection.documents[source].text
     last = unit
-    if kinds[first] < Kind.LEAD_IN:
-        return first, last
-    stop = collection.bounds[collection.sources[unit] + 1]
-    while last + 1 < stop and selection.given[last + 1] and selection.ends[last] == collection.ends[last]:
-        following = last + 1
-        text = collection.documents[collection.sources[unit]].text
-        on_own_line = "\n" in text[collection.ends[last] : collection.starts[following]]
-        in_list = on_own_line and collection.passages[following] == collection.passages[last]
-        opens_body = kinds[last] >= Kind.LEAD_IN
-        length = collection.ends[following] - collection.starts[first]
-        if parents[following] < first or kinds[following] >= Kind.FENCE:
+    for following in range(unit + 1, collection.bounds[source + 1]):
+        previous, kind = following - 1, kinds[following]
+        available = free[following] or (
+            selection.given[following] and kind in (Kind.TABLE_HEADER, Kind.FENCE)
+        )
+        if not available or selection.ends[previous] < collection.ends[previous]:
             break
-        if not free[following] and kinds[following] != Kind.TABLE_HEADER:
+        if kind == Kind.HEADING and (kinds[previous] != Kind.HEADING or parents[following] < first):
             break
-        if kinds[following] == Kind.HEADING and not opens_body:
+        on_own_line = "\n" in text[collection.ends[previous] : collection.starts[following]]
+        in_list = on_own_line and collection.passages[following] == collection.passages[previous]
+        longest = _LONGEST_LIST if in_list or kinds[previous] >= Kind.LEAD_IN else _LONGEST_PARAGRAPH
+        if collection.ends[following] - collection.starts[first] > longest:
             break
-        if length > (_LONGEST_LIST if in_list or opens_body else _LONGEST_PARAGRAPH):
-            break
-        last = following
-    while last > first and kinds[last] >= Kind.LEAD_IN:
-        last -= 1
+        # A stretch ends neither on a label nor inside a code block, whose lines depend on its last.
+        closes_code = kind == Kind.FENCE and parents[previous] == following
+        if closes_code or (kind < Kind.LEAD_IN and parents[following] < following):
+            last = following
     return first, last
 
 

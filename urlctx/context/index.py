@@ -1,5 +1,6 @@
 """A document's search index, built once and kept for later questions."""
 
+import re
 import sys
 import threading
 from dataclasses import dataclass
@@ -14,6 +15,9 @@ from urlctx.context.terms import find_terms
 _CACHE_BYTES = 256 * 2**20
 _BATCH_CHARACTERS = 2**16
 _PASSAGE_CHARACTERS = 900
+_LEAST_PROSE = 20
+_LINK = re.compile(r"\[[^\[\]]*+\]\([^\s)]*+\)")
+_OUTER_TARGET = re.compile(r"\)\]\([^\s)]*+\)")
 # An entry is a term's hash with its low bits replaced by a unit's number, so one sort makes the index.
 _UNIT_BITS = np.uint64(2**24 - 1)
 
@@ -23,16 +27,16 @@ class Index:
     """The units of `text` and the terms in each.
 
     The arrays have a row for each unit: `sizes` counts its distinct terms, `opens_passage` says whether
-    it starts a paragraph or a part of a long one, and `prominence`, from 0 to 1, is its worth to a reader
-    who has no question in particular.
+    it starts a paragraph or a part of a long one, `prose` counts its characters outside links, and
+    `prominence`, from 0 to 1, is its worth to a reader who has no question in particular.
     """
 
     text: str
-    format: Format
     layout: Layout
     entries: Hashes
     sizes: Ints
     opens_passage: Mask
+    prose: Ints
     prominence: Floats
 
     def lookup(self, keys: Hashes) -> tuple[Ints, Ints]:
@@ -55,7 +59,7 @@ def term_keys(hashes: Hashes) -> Hashes:
 
 
 def _bytes_held(index: Index) -> int:
-    return 2000 + sys.getsizeof(index.text) + index.entries.nbytes + 48 * len(index.sizes)
+    return 2000 + sys.getsizeof(index.text) + index.entries.nbytes + 52 * len(index.sizes)
 
 
 # Waiting on the condition, threads that want the same document at once build its index only once.
@@ -67,7 +71,10 @@ def index_of(text: str, format: Format) -> Index:
     opens_paragraph = _paragraph_openings(text, layout)
     into_paragraph = layout.starts - layout.starts[latest(opens_paragraph)]
     opens_passage = opens_paragraph | changes(into_paragraph // _PASSAGE_CHARACTERS)
-    return Index(text, format, layout, entries, sizes, opens_passage, _prominence(layout, into_paragraph))
+    prose = _prose_lengths(text, layout)
+    return Index(
+        text, layout, entries, sizes, opens_passage, prose, _prominence(layout, prose, into_paragraph)
+    )
 
 
 def _entries(text: str, format: Format, layout: Layout) -> tuple[Hashes, Ints]:
@@ -97,11 +104,20 @@ def _paragraph_openings(text: str, layout: Layout) -> Mask:
     return opens
 
 
-def _prominence(layout: Layout, into_paragraph: Ints) -> Floats:
+def _prose_lengths(text: str, layout: Layout) -> Ints:
+    prose = layout.ends - layout.starts
+    # A linked image is one link inside another; the outer one's target is found by its own pattern.
+    for pattern in (_LINK, _OUTER_TARGET):
+        starts, ends = np.array([link.span() for link in pattern.finditer(text)], np.int32).reshape(-1, 2).T
+        np.subtract.at(prose, layout.starts.searchsorted(starts, "right") - 1, ends - starts)
+    return prose.clip(min=0)
+
+
+def _prominence(layout: Layout, prose: Ints, into_paragraph: Ints) -> Floats:
     """The opening and the outline come first, then the openings of sections, pages and paragraphs."""
     is_heading = layout.kinds == Kind.HEADING
     is_frame = layout.kinds >= Kind.HEADING
-    body_lengths = np.where(is_frame, 0, layout.ends - layout.starts)
+    body_lengths = np.where(is_frame, 0, prose)
     into_body = np.cumsum(body_lengths) - body_lengths
     into_section = into_body - into_body[latest(is_heading)]
     into_page = into_body - into_body[latest(is_heading | (layout.kinds == Kind.PAGE_MARK))]
@@ -115,5 +131,6 @@ def _prominence(layout: Layout, into_paragraph: Ints) -> Floats:
         + 0.01 * np.log1p(into_body / 100)
     )
     obscurity = np.minimum(obscurity, np.square(into_body / 400))
+    obscurity += ~is_heading & (prose < _LEAST_PROSE) & (prose < layout.ends - layout.starts)  # a bare link
     prominence: Floats = np.where(layout.kinds > Kind.HEADING, 0, 1 / (1 + obscurity))
     return prominence

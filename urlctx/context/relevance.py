@@ -19,6 +19,8 @@ _HEADING_WEIGHT = 0.9
 _HEADING_REACH_CHARACTERS = 1500
 # A match is beyond chance when it is worth this many words that occur only once.
 _CONVINCING_WORDS = 1.5
+# A very long prompt asks its question at one end, and the rest is pasted material.
+_QUESTION_END_CHARACTERS = 4000
 
 # A page answers these in units that the question does not name.
 _IMPLIED = (
@@ -26,7 +28,7 @@ _IMPLIED = (
     (re.compile(r"\b(?:how much|costs?|prices?|pricing)\b", re.IGNORECASE), "price cost"),
     (re.compile(r"\b(?:how hot|temperatures?)\b", re.IGNORECASE), "degrees"),
 )
-_IMPLIED_WEIGHT = 0.4
+_IMPLIED_WEIGHT = 0.5
 
 
 class Search:
@@ -34,6 +36,8 @@ class Search:
 
     def __init__(self, collection: Collection, question: str) -> None:
         self._collection = collection
+        if len(question) > 2 * _QUESTION_END_CHARACTERS:
+            question = f"{question[:_QUESTION_END_CHARACTERS]} {question[-_QUESTION_END_CHARACTERS:]}"
         implied = [words for pattern, words in _IMPLIED if pattern.search(question)]
         asked = find_terms([*content_words([question]), " ".join(implied)])
         keys, firsts = np.unique(term_keys(asked.hashes), return_index=True)

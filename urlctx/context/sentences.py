@@ -11,7 +11,7 @@ _PIECE = 320
 
 _ABBREVIATIONS = (
     "Mr Ms Dr St Mt Jr Sr No Co Ft Lt vs ca cf al pp Nr bzw Sra Mrs Gov Sen Rep Gen Col Rev Inc Ltd Fig Vol "
-    "Jan Feb Aug Sep Oct Nov Dec Sept Prof Capt approx им ул см гг"
+    "Jan Feb Aug Sep Oct Nov Dec Sept Prof Capt approx vol fig им ул см гг"
 )
 _NOT_ABBREVIATION = "".join(
     rf"(?<!\b(?:{'|'.join(word for word in _ABBREVIATIONS.split() if len(word) == size)})\.)"
@@ -33,6 +33,7 @@ _DAY_OF_MONTH = re.compile(r"(?<=\d\.)(?<!\d{3}\.) (?:J[aäu]n|Feb|Mär|Apr|Mai|
 _THAI = re.compile("[ก-ໟ]")
 _THAI_PAUSE = re.compile(" (?<=[ก-ໟ] )(?=[ก-ໟ])")
 _THAI_CLAUSE = 90
+_LINK_LABEL_END = re.compile(r"[^\[\]\n]{0,200}+\]\(")
 _VISIBLE = re.compile(r"\S")
 _WRAPPED_WIDTH = 50
 # Where to cut text that has no sentence ends, best first: between records, clauses, words.
@@ -76,6 +77,8 @@ def _runs_on(text: str, start: int, stop: int) -> bool:
             stop - start > _WRAPPED_WIDTH or text.find("\n", max(0, stop - _WRAPPED_WIDTH), stop - 1) < 0
         )
         return text[stop : stop + 1].islower() and wrapped
+    if _LINK_LABEL_END.match(text, stop) and text.rfind("[", start, stop) > text.rfind("]", start, stop):
+        return True
     after_digit = mark == "." and text[stop - 2].isdigit()
     if after_digit and (_ORDINAL.fullmatch(text, start, stop) or _DAY_OF_MONTH.match(text, stop)):
         return True

@@ -13,15 +13,15 @@ _LISTS = (
     and another any are around article articles as at away back based be became because become been before
     being below between both brief briefly but by calls can compare compared comparison could describe did
     difference differences do document documents does each either even ever every explain few following for
-    former from give had has have he her here herself him himself his how however i if in instead into is it
-    its itself just later latter like link links many may me mention mentioned mentions might more most much
-    must my need needs neither never no nor not now of off often on once only or other our out over overview
-    own page pages pdf please provided rather recipe recipes require requires respectively s said same say
-    says several shall she should since so some source sources states still such summarise summarize summary t
-    takes tell than that the their them themselves then there these they this those though through throughout
-    thus tl tldr to too under unlike until up upon url urls us use uses using versus very vs was we well were
-    what when where whereas whether which while who whom whose why will with within without would yet you
-    your""",
+    former from gist give had has have he her here herself him himself his how however i if in instead into
+    is it its itself just later latter like link links main many may me mention mentioned mentions might
+    more most much must my need needs neither never no nor not now of off often on once only or other our
+    out over overview own page pages pdf please points provided rather recipe recipes require requires
+    respectively s said same say says several shall she should since so some source sources states still
+    such summarise summarize summary t takeaways takes tell than that the their them themselves then there
+    these they this those though through throughout thus tl tldr to too under unlike until up upon url urls
+    us use uses using versus very vs was we well were what when where whereas whether which while who whom
+    whose why will with within without would yet you your""",
     """aber als am an artikel auch auf aus bei beide beiden bitte das dass dem den der des die diese diesen
     dieser dieses ein eine einem einen einer er es fasse für hat hatte im in ist laut mit nach nicht oder
     quelle seite seiten sich sie sind und vergleiche viele vom von wann war waren warum was welche welchem
@@ -42,8 +42,8 @@ _LISTS = (
     каких какого какое какой каком когда кратко кто ли на не но о оба обе он она они от перескажи по
     пожалуйста почему при с сколько со согласно сравни статье статью статья страница странице страницу
     страницы то у чем что эта эти это этой этот эту""",
-    """أن أو أي أين إلى التي الذي الصفحة المصدر المقال بين بينما على عن في قارن كان كانت كم كيف لا لخص لماذا ما
-    ماذا متى مع من هذا هذه هل هو هي""",
+    """أن أو أي أين إلى التي الذي الصفحة المصدر المقال بين بينما على عن في قارن كان كانت كم كيف لا لخص لماذا
+    ما ماذا متى مع من هذا هذه هل هو هي""",
     """इन इस एक और कब करें कहाँ का कि कितना कितनी कितने किस की के कैसे को कौन क्या जबकि तुलना था थी थे दोनों
     ने पर पृष्ठ पेज भी में यह लिए लेख वह सारांश से स्रोत है हैं""",
 )

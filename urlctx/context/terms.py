@@ -39,7 +39,13 @@ _SCRIPT_NAMES = {
     "HANGUL": _Script.HANGUL,
 }
 _VARIANTS = {"ı": "i", "ى": "ي", "ی": "ي", "ک": "ك", "ة": "ه", "ँ": "ं", "٬": ",", "’": "'"}
-_SCRIPT_SHIFT = 24
+# Folded, so without accents: English, Romance and Germanic languages, Russian, Hindi.
+_ENDINGS = (
+    "s e y es ed ing ies ied a o as os en "
+    "а е и о у ы ь ю я ам ах ая ев еи ем ие ии их ия ов ое ои ом ую ые ыи ым ых ям ях ами его ого ому ями "
+    "ा ि ी े ों ें"
+)
+_CODE_BITS = 21
 _BASE = 0x9E3779B97F4A7C15
 _WHOLE_WORD = np.uint64(0xD6E8FEB86659FD93)
 _PART = np.uint64(0)
@@ -76,7 +82,7 @@ def find_terms(texts: Sequence[str], *, commas_group_digits: bool = True) -> Ter
     )
     parts = [
         ((running[ends - 1] - running[starts - 1]) * inverses[starts] + salt, starts, weight)
-        for starts, ends, salt, weight in _stretches(scripts)
+        for starts, ends, salt, weight in _stretches(codes, scripts)
     ]
     return Terms(
         np.concatenate([part[0] for part in parts]) * np.uint64(_BASE),
@@ -85,7 +91,7 @@ def find_terms(texts: Sequence[str], *, commas_group_digits: bool = True) -> Ter
     )
 
 
-def _stretches(scripts: Ints) -> Iterator[tuple[Ints, Ints, np.uint64, float]]:
+def _stretches(codes: Ints, scripts: Ints) -> Iterator[tuple[Ints, Ints, np.uint64, float]]:
     """Each kind of term, as starts, ends, a salt for the hash and a weight.
 
     The weights make a sentence count for about as many words in one script as in another.
@@ -108,12 +114,13 @@ def _stretches(scripts: Ints) -> Iterator[tuple[Ints, Ints, np.uint64, float]]:
     yield *runs(_Script.DIGIT), _WHOLE_WORD, 1.0
 
     starts, ends = runs(_Script.ALPHABET)
-    yield starts, ends, _WHOLE_WORD, 0.25
+    bare_ends = _without_endings(codes, starts, ends)
+    yield starts, bare_ends, _WHOLE_WORD, 0.4
     yield *stems(starts, ends, 3), _PART, 0.15
-    yield *stems(starts, ends, 4), _PART, 0.3
-    yield *stems(starts, ends, 6), _PART, 0.3
+    yield *stems(starts, ends, 4), _PART, 0.25
+    yield *stems(starts, bare_ends, 6), _PART, 0.25
     # The end of a compound, or of a verb with a prefix.
-    tails = ends[ends - starts > 5]
+    tails = bare_ends[bare_ends - starts > 5]
     yield tails - 5, tails, _PART, 0.15
 
     if scripts.max() > _Script.ALPHABET:
@@ -127,6 +134,26 @@ def _stretches(scripts: Ints) -> Iterator[tuple[Ints, Ints, np.uint64, float]]:
         yield *groups(scripts == _Script.HANGUL.value, 2), _PART, 0.2
         yield *groups(scripts == _Script.HAN.value, 1), _PART, 0.22
         yield *groups(scripts >= _Script.KANA.value, 2), _PART, 0.25
+
+
+def _without_endings(codes: Ints, starts: Ints, ends: Ints) -> Ints:
+    """Where each word ends without its longest common inflection, keeping at least three letters."""
+    bare_ends = ends.copy()
+    tails = np.zeros(len(ends), np.int64)
+    for size, endings in enumerate(_packed_endings(), 1):
+        tails = tails << _CODE_BITS | codes[ends - size]
+        inflected = endings.take(endings.searchsorted(tails), mode="clip") == tails
+        bare_ends = np.where(inflected & (ends - starts >= size + 3), ends - size, bare_ends)
+    return bare_ends
+
+
+@cache
+def _packed_endings() -> list[Ints]:
+    """The endings of one, two and three letters, each as a number, sorted."""
+    packed: list[list[int]] = [[], [], []]
+    for ending in _ENDINGS.split():
+        packed[len(ending) - 1].append(sum(ord(c) << _CODE_BITS * place for place, c in enumerate(ending)))
+    return [np.sort(numbers) for numbers in packed]
 
 
 def _thousands_separators(codes: Ints, scripts: Ints, separators: str) -> Ints:
@@ -146,9 +173,9 @@ def _classify(text: str) -> tuple[Ints, Ints]:
     if not entries.all():
         for point in set(points[entries == 0].tolist()):
             folded, script = _describe(chr(point))
-            table[point] = ord(folded) | script << _SCRIPT_SHIFT
+            table[point] = ord(folded) | script << _CODE_BITS
         entries = table.take(points)
-    return entries & (1 << _SCRIPT_SHIFT) - 1, (entries >> _SCRIPT_SHIFT).astype(np.uint8)
+    return entries & (1 << _CODE_BITS) - 1, (entries >> _CODE_BITS).astype(np.uint8)
 
 
 @cache
