@@ -155,8 +155,9 @@ def _ascii_compatible(head: bytes, content_type: str | None) -> bytes:
     encoding = marked or http_content_type_encoding(content_type) or ""
     if not encoding.startswith("utf-16"):
         return head
-    # What cannot be decoded is a sign of binary data, and counts as the three bytes that it takes up.
-    return to_unicode(head, encoding).replace("\ufffd", "\0\0\0").encode()
+    text = to_unicode(head, encoding)
+    # Binary data that happens to start like a mark is full of unpaired surrogates.
+    return text.encode() if text.count("\ufffd") <= 2 + len(text) / 100 else head
 
 
 def is_binary(data: bytes) -> bool:

@@ -91,7 +91,7 @@ class _Reader:
     def read(self, source: bytes, position: int) -> None:
         while token := _TOKEN.match(source, position):
             position = token.end()
-            word, number, run, symbol = token.groups()
+            run, word, number, symbol = token.groups()
             if run:
                 self._read_run(run)
                 continue
