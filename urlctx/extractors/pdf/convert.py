@@ -21,7 +21,8 @@ MAX_PAGES = 10_000
 MAX_PAGE_IMAGES = 20
 
 _PLACEHOLDER_TITLE = re.compile(
-    r"(?i)^(?:untitled|unknown|about:blank|\(?anonymous\)?|title|(?:document|presentation|slide) ?\d*|powerpoint presentation)$"
+    r"(?i)^(?:untitled|unknown|about:blank|\(?anonymous\)?|title"
+    r"|(?:document|presentation|slide) ?\d*|powerpoint presentation)$"
     r"|^microsoft \w+ - |\.(?:docx?|pdf|dvi|tex|indd|qxd|pptx?|xlsx?|rtf|odt|e?ps|html?)$"
 )
 
@@ -42,14 +43,10 @@ def _convert(payload: Payload, *, prefer_pdfminer: bool) -> Extraction:
             raise refusal(
                 Reason.TOO_COMPLEX, f"the PDF has {file.page_count:,} pages; the limit is {MAX_PAGES:,}"
             )
-        if file.is_dynamic_form and file.page_count == 1:
-            raise refusal(
-                Reason.UNREADABLE, "the PDF is a dynamic XFA form, whose only page is a placeholder"
-            )
         reader = PageReader(file, prefer_pdfminer=prefer_pdfminer)
         readings = [reader.read(index) for index in range(file.page_count)]
         images = _page_images(file, readings)
-        _refuse_if_nothing_read(readings)
+        _refuse_if_nothing_read(readings, file.is_dynamic_form)
         bookmarks, metadata, stated_title = file.bookmarks(), file.metadata(), file.info(b"Title")
 
     main_sheets = {index: reading.sheets[0] for index, reading in enumerate(readings) if reading.sheets}
@@ -82,7 +79,15 @@ def _convert(payload: Payload, *, prefer_pdfminer: bool) -> Extraction:
     )
 
 
-def _refuse_if_nothing_read(readings: list[Reading]) -> None:
+def _refuse_if_nothing_read(readings: list[Reading], is_dynamic_form: bool) -> None:
+    if (
+        is_dynamic_form
+        and len(readings) == 1
+        and any("Adobe Reader" in span.text for sheet in readings[0].sheets for span in sheet.spans)
+    ):
+        raise refusal(
+            Reason.UNREADABLE, "the PDF is a dynamic XFA form; its page only asks for another viewer"
+        )
     flaws = {reading.flaw for reading in readings}
     if flaws == {Flaw.BLANK}:
         raise refusal(Reason.EMPTY, "every page of the PDF is blank")

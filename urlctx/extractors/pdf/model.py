@@ -12,6 +12,7 @@ Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 BOLD, ITALIC, MONO = 1, 2, 4
+GUESSED = 8  # The font does not say which character the glyph stands for.
 UNKNOWN = 0xFFFD
 
 
@@ -32,11 +33,33 @@ class Glyphs(NamedTuple):
     origins: Floats  # x and y of any point on the baseline
     angles: Floats  # of the baseline, in quarter turns anticlockwise
     sizes: Floats
-    faces: Ints  # BOLD | ITALIC | MONO
+    faces: Ints  # BOLD | ITALIC | MONO | GUESSED
 
     def take(self, rows: Ints | Flags) -> "Glyphs":
         """The glyphs at `rows`."""
         return Glyphs(*(column[rows] for column in self))  # type: ignore[arg-type]
+
+
+class Text(NamedTuple):
+    """What an engine read on a page.
+
+    `guessed_in_truetype` says that guessed glyphs are in a TrueType font, which may hold a map of its own.
+    """
+
+    glyphs: Glyphs | None
+    guessed_in_truetype: bool = False
+
+    @property
+    def length(self) -> int:
+        """How many glyphs there are."""
+        return len(self.glyphs.codes) if self.glyphs else 0
+
+    @property
+    def guessed(self) -> float:
+        """The share of glyphs that stand for no known character."""
+        return (
+            int(np.count_nonzero(self.glyphs.faces & GUESSED)) / max(self.length, 1) if self.glyphs else 0.0
+        )
 
 
 class Field(NamedTuple):
@@ -72,6 +95,11 @@ class Span(msgspec.Struct, gc=False):
     def top(self) -> float:
         """About the height of capitals; boxes in the file are too generous to tell lines apart."""
         return self.baseline - 0.7 * self.size
+
+    @property
+    def middle(self) -> float:
+        """Half-way up the small letters."""
+        return self.baseline - 0.3 * self.size
 
     @property
     def bottom(self) -> float:

@@ -9,14 +9,16 @@ import numpy as np
 
 from urlctx.extractors.pdf.engines.file import Page, PdfFile
 from urlctx.extractors.pdf.layout.sheets import make_sheets
-from urlctx.extractors.pdf.model import Glyphs, Sheet
+from urlctx.extractors.pdf.model import GUESSED, Sheet, Text
 
 if TYPE_CHECKING:
     from urlctx.extractors.pdf.engines.miner import Miner
 
-# Shares of a page's glyphs that stand for no known character. Formulas alone stay under the first.
-_SECOND_OPINION = 0.1
-_GARBLED = 0.6
+# Shares of a page's glyphs that stand for no known character. The symbols of formulas are often
+# among them, but pdfminer.six knows those no better.
+_SOME, _MOST = 0.02, 0.6
+# Real text has at least this many vowels or, in a table, digits.
+_USUAL_SHARES = ((b"aeiou", 0.12), (b"AEIOU", 0.28), (b"0123456789", 0.45))
 _MAX_FRUITLESS_OPINIONS = 3
 _OPINION_SECONDS = 12.0
 
@@ -27,7 +29,7 @@ class Flaw(Enum):
     BLANK = "This page is blank"
     PICTURE = "This page has no text"
     STAMPED = "The picture on this page has no text layer"
-    GARBLED = "The fonts on this page do not say what its text is"
+    GARBLED = "The fonts on this page do not say what all of its text is"
     DAMAGED = "This page is damaged and could not be read"
 
 
@@ -53,41 +55,43 @@ class PageReader:
         page = self._file.read_page(index)
         if page is None:
             return Reading([], Flaw.DAMAGED)
-        glyphs, guessed = self._best_glyphs(index, page)
+        text = self._best_text(index, page.text)
+        glyphs, garbled = text.glyphs, _is_garbled(text)
+        if glyphs and garbled:
+            glyphs = glyphs.take(glyphs.faces & GUESSED == 0)
         sheets = make_sheets(glyphs, page.drawings.marks, page.fields, np.array(page.box))
-        if guessed > _GARBLED and not _reads_like_words(sheets):
-            return Reading([], Flaw.GARBLED)
+        if garbled:
+            return Reading(sheets, Flaw.GARBLED)
         if not sheets:
             drawn = len(page.drawings.pictures) or page.drawings.path_count or len(page.drawings.texts)
             return Reading([], Flaw.PICTURE if drawn else Flaw.BLANK)
         return Reading(sheets, Flaw.STAMPED if _is_stamped_scan(page, sheets) else None)
 
-    def _best_glyphs(self, index: int, page: Page) -> tuple[Glyphs | None, float]:
-        # pdfminer.six is some ten times slower, so it is dropped when it does not help or takes too long.
+    def _best_text(self, index: int, first: Text) -> Text:
+        doubtful = (first.guessed_in_truetype and first.guessed > _SOME) or _is_garbled(first)
+        # pdfminer.six is many times slower, so it is dropped when it does not help or takes too long.
         affordable = self._fruitless < _MAX_FRUITLESS_OPINIONS and self._seconds < _OPINION_SECONDS
-        if not (self._prefer_pdfminer or (page.guessed > _SECOND_OPINION and affordable)):
-            return page.glyphs, page.guessed
+        if not (self._prefer_pdfminer or (doubtful and affordable)):
+            return first
         from urlctx.extractors.pdf.engines.miner import Miner
 
         started = time.thread_time()
         self._miner = self._miner or Miner(self._file.body)
-        glyphs, unknown = self._miner.read_glyphs(index)
+        second = self._miner.read_text(index)
         self._seconds += time.thread_time() - started
-        better = unknown < page.guessed / 2 or (
-            self._prefer_pdfminer and unknown <= page.guessed + _SECOND_OPINION
-        )
-        if glyphs is not None and better:
-            self._fruitless = 0
-            return glyphs, unknown
-        self._fruitless += 1
-        return page.glyphs, page.guessed
+        bar = first.guessed + _SOME if self._prefer_pdfminer else first.guessed / 2
+        # pdfminer.six silently skips the text of fonts whose encoding it does not know.
+        is_better = second.length > 0.8 * first.length and second.guessed < bar
+        self._fruitless = 0 if is_better else self._fruitless + 1
+        return second if is_better else first
 
 
-def _reads_like_words(sheets: list[Sheet]) -> bool:
+def _is_garbled(text: Text) -> bool:
     """For want of a map PDFium takes a glyph's code for its character, which is right in many fonts."""
-    text = " ".join(span.text for sheet in sheets for span in sheet.spans)
-    vowels = sum(map(text.count, "aeiou"))
-    return vowels > 0.15 * len(text) or sum(map(text.count, "AEIOU")) > 0.25 * len(text)
+    if text.glyphs is None or text.guessed < _MOST:
+        return False
+    counts = np.bincount(text.glyphs.codes.clip(0, 0x80), minlength=0x81) / text.length
+    return not any(counts[list(usual)].sum() > share for usual, share in _USUAL_SHARES)
 
 
 def _is_stamped_scan(page: Page, sheets: list[Sheet]) -> bool:

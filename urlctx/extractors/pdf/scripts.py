@@ -26,9 +26,8 @@ _PRESENTATION_FORMS = re.compile("[\u2f00-\u2fd5\ufb00-\ufdff\ufe10-\ufe19\ufe30
 
 def is_wide(codes: Ints) -> Flags:
     """Which characters are Chinese, Japanese or Korean."""
-    return (
-        ((codes >= 0x2E80) & (codes < 0xD7B0)) | ((codes >= 0xFE10) & (codes < 0xFE50)) | (codes >> 8 == 0xFF)
-    )
+    forms = ((codes >= 0xFE10) & (codes < 0xFE50)) | ((codes >= 0xFF00) & (codes < 0xFFF0))
+    return ((codes >= 0x2E80) & (codes < 0xD7B0)) | forms
 
 
 def is_right_to_left(codes: Ints) -> Flags:

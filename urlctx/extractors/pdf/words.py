@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import pairwise
 
 from urlctx.extractors.pdf.scripts import UNSPACED
 
@@ -31,7 +32,7 @@ class Joiner:
             word for token in set(text.lower().split()) for word in token.translate(_PUNCTUATION).split()
         }
         for compound in [word.split("-") for word in words if word.count("-") > 1]:
-            words.update(map("-".join, zip(compound, compound[1:], strict=False)))
+            words.update(map("-".join, pairwise(compound)))
         return words
 
     def join(self, text: str) -> str:
@@ -45,7 +46,8 @@ class Joiner:
             elif not _is_seamless(before, line):
                 parts.append(" ")
             parts.append(line)
-        return "".join(parts).replace("\u00ad", "")
+        # A soft hyphen that was drawn within a line is a font's name for the ordinary one.
+        return "".join(parts).replace("\u00ad", "-")
 
     def _hyphen(self, before: str, after: str) -> str:
         """What becomes of the hyphen at the end of `before`."""

@@ -4,9 +4,8 @@ import ctypes
 from typing import NamedTuple
 
 import numpy as np
-from pypdfium2 import raw as pdfium
 
-from urlctx.extractors.pdf.engines.native import Handle, bare, each, floats, integers, pointers
+from urlctx.extractors.pdf.engines.native import Handle, bare, each, floats, integers, pdfium, pointers
 from urlctx.extractors.pdf.model import Floats, Ints
 
 MAX_THICKNESS = 4.5

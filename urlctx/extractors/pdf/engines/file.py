@@ -7,15 +7,13 @@ from contextlib import contextmanager, suppress
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from pypdfium2 import raw as pdfium
-
 from urlctx.document import Metadata, Reason
 from urlctx.errors import refusal
 from urlctx.extractors.pdf.engines.drawings import Box, Drawings, read_drawings
 from urlctx.extractors.pdf.engines.forms import read_fields
-from urlctx.extractors.pdf.engines.glyphs import read_glyphs
-from urlctx.extractors.pdf.engines.native import LOCK, Handle, wide_string
-from urlctx.extractors.pdf.model import Bookmark, Field, Glyphs
+from urlctx.extractors.pdf.engines.glyphs import read_text
+from urlctx.extractors.pdf.engines.native import LOCK, Handle, pdfium, wide_string
+from urlctx.extractors.pdf.model import Bookmark, Field, Text
 
 if TYPE_CHECKING:
     from PIL import Image as Pillow
@@ -28,11 +26,10 @@ _MAX_BOOKMARKS = 20_000
 
 
 class Page(NamedTuple):
-    """What PDFium found on a page. `guessed` is the share of glyphs that stand for no known character."""
+    """What PDFium found on a page."""
 
     box: Box
-    glyphs: Glyphs | None
-    guessed: float
+    text: Text
     drawings: Drawings
     fields: list[Field]
 
@@ -50,11 +47,8 @@ class PdfFile:
         with LOCK:
             self._document = pdfium.FPDF_LoadMemDocument64(self.body, len(self.body), None)
             # PDFium also opens the first part of a file, with pages missing or blank.
-            cut_off = self.body.rfind(b"%%EOF") < self.body.rfind(b"endobj") and not (
-                self._document
-                and pdfium.FPDF_DocumentHasValidCrossReferenceTable(self._document)
-                and b"startxref" in self.body[-1024:]
-            )
+            ending = self.body[self.body.rfind(b"endobj") + 1 :]
+            cut_off = not any(keyword in ending for keyword in (b"trailer", b"startxref", b"%%EOF"))
             if cut_off or not self._document:
                 damage = "the PDF is cut off before its end" if cut_off else "the PDF is damaged"
                 cause = damage if self._document else _CAUSES.get(pdfium.FPDF_GetLastError(), damage)
@@ -117,13 +111,9 @@ class PdfFile:
             box = pdfium.FS_RECTF()
             pdfium.FPDF_GetPageBoundingBox(page, ctypes.byref(box))
             drawings = read_drawings(page)
-            glyphs, guessed = read_glyphs(page, drawings.texts)
+            text = read_text(page, drawings.texts)
             return Page(
-                (box.left, box.bottom, box.right, box.top),
-                glyphs,
-                guessed,
-                drawings,
-                read_fields(page, self._form),
+                (box.left, box.bottom, box.right, box.top), text, drawings, read_fields(page, self._form)
             )
 
     def render(self, index: int, longest_side: int) -> "Pillow.Image":

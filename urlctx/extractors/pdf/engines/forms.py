@@ -2,9 +2,7 @@
 
 import ctypes
 
-from pypdfium2 import raw as pdfium
-
-from urlctx.extractors.pdf.engines.native import Handle, wide_string
+from urlctx.extractors.pdf.engines.native import Handle, pdfium, wide_string
 from urlctx.extractors.pdf.model import Field
 
 _TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)

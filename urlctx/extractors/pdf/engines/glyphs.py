@@ -4,25 +4,24 @@ import ctypes
 from itertools import repeat
 
 import numpy as np
-from pypdfium2 import raw as pdfium
 
 from urlctx.extractors.pdf.engines.clusters import restore_clusters
 from urlctx.extractors.pdf.engines.drawings import bounds
 from urlctx.extractors.pdf.engines.fonts import angles_and_sizes, face_of
-from urlctx.extractors.pdf.engines.native import Handle, bare, each, floats, integers, pointers
-from urlctx.extractors.pdf.model import BOLD, UNKNOWN, Flags, Floats, Gap, Glyphs, Ints
+from urlctx.extractors.pdf.engines.native import Handle, bare, each, floats, integers, pdfium, pointers
+from urlctx.extractors.pdf.model import BOLD, GUESSED, UNKNOWN, Flags, Floats, Gap, Glyphs, Ints, Text
 from urlctx.extractors.pdf.scripts import is_clustered, is_right_to_left, is_wide
 
 _LINE_END_HYPHEN = 2
-_BITMAP = 8  # Beside the style bits: a nameless font of drawn glyphs, as old TeX files have.
+_BITMAP = 16  # Beside the style bits: a nameless font of drawn glyphs, as old TeX files have.
 # Such fonts have no Unicode map. Their codes are ASCII but for these, in TeX's OT1 and T1 encodings.
 _TEX_CODES = dict(
     zip(b"\x0b\x0c\x0d\x0e\x0f\x1b\x1c\x1d\x1e\x1f\x10\x11\x15\x16", "ﬀﬁﬂﬃﬄﬀﬁﬂﬃﬄ“”–—", strict=True)
 )
 
 
-def read_glyphs(page: Handle, texts: Ints) -> tuple[Glyphs | None, float]:
-    """The glyphs of a page whose text objects are `texts`, and the share that PDFium could only guess."""
+def read_text(page: Handle, texts: Ints) -> Text:
+    """The text of a page whose text objects are `texts`."""
     _keep_inkless_text(texts)
     text_page = pdfium.FPDFText_LoadPage(page)
     try:
@@ -46,7 +45,7 @@ def _keep_inkless_text(texts: Ints) -> None:
         integers("FPDFPageObj_TransformF", inkless, repeat(unchanged))  # Has the box worked out again.
 
 
-def _read(text_page: Handle, texts: Ints) -> tuple[Glyphs | None, float]:
+def _read(text_page: Handle, texts: Ints) -> Text:
     page = each(text_page)
     codes = integers("FPDFText_GetUnicode", page, range(pdfium.FPDFText_CountChars(text_page)))
     shaped = codes.max(initial=0) >= 0x590 and bool((is_right_to_left(codes) | is_clustered(codes)).any())
@@ -56,7 +55,7 @@ def _read(text_page: Handle, texts: Ints) -> tuple[Glyphs | None, float]:
         blank[blank] = integers("FPDFText_IsGenerated", page, np.flatnonzero(blank).tolist()) > 0
     rows = np.flatnonzero(~blank)
     if not len(rows):
-        return None, 0.0
+        return Text(None)
     boxes = floats("FPDFText_GetLooseCharBox", len(rows), 4, page, rows.tolist())[:, [0, 3, 2, 1]]
     gaps = _gaps(text_page, codes, rows)
     codes = codes[rows]
@@ -76,19 +75,26 @@ def _read(text_page: Handle, texts: Ints) -> tuple[Glyphs | None, float]:
     )
 
     bitmap = glyphs.faces & _BITMAP > 0
-    guessed = (integers("FPDFText_HasUnicodeMapError", page, probes.tolist()) > 0)[probe_of] & ~bitmap
+    guessed = (integers("FPDFText_HasUnicodeMapError", page, probes.tolist()) > 0)[probe_of]
+    glyphs.faces[guessed] |= GUESSED
     if codes.max() >= 0x2E80:
         _centre_vertical_glyphs(glyphs)
     if bitmap.any():
         _measure_bitmap_fonts(glyphs, bitmap)
+    _read_control_codes(text_page, rows, glyphs, bitmap)
+    recoverable = bool(guessed.any()) and _any_truetype(objects[probe_of[guessed]])
+    return Text(restore_clusters(glyphs, objects, texts) if shaped else glyphs, recoverable)
+
+
+def _read_control_codes(text_page: Handle, rows: Ints, glyphs: Glyphs, bitmap: Flags) -> None:
+    codes = glyphs.codes
+    codes[(codes < 0) | (codes > 0x10FFFF)] = UNKNOWN
     for index in np.flatnonzero(codes < 0x20).tolist():
         if codes[index] == _LINE_END_HYPHEN and pdfium.FPDFText_IsHyphen(text_page, int(rows[index])):
             codes[index] = ord("-")
-            gaps[index + 1 : index + 2] = Gap.MEASURE
+            glyphs.gaps[index + 1 : index + 2] = Gap.MEASURE
         elif bitmap[index] and codes[index] in _TEX_CODES:
             codes[index] = ord(_TEX_CODES[codes[index]])
-    codes[(codes < 0) | (codes > 0x10FFFF)] = UNKNOWN
-    return (restore_clusters(glyphs, objects, texts) if shaped else glyphs), float(guessed.mean())
 
 
 def _gaps(text_page: Handle, codes: Ints, rows: Ints) -> Ints:
@@ -147,3 +153,17 @@ def _centre_vertical_glyphs(glyphs: Glyphs) -> None:
         (centres - half)[vertical],
         (centres + half)[vertical],
     )
+
+
+def _any_truetype(objects: Ints) -> bool:
+    read = bare("FPDFFont_GetFontData")
+    for font in pointers(
+        np.unique(integers("FPDFTextObj_GetFont", pointers(objects), result=ctypes.c_ssize_t))
+    ):
+        size = ctypes.c_size_t()
+        read(font, None, size, ctypes.byref(size))
+        program = ctypes.create_string_buffer(size.value)
+        read(font, program, size, ctypes.byref(size))
+        if program.raw[:4] in (b"\0\1\0\0", b"true"):
+            return True
+    return False

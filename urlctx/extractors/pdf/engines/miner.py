@@ -13,7 +13,7 @@ from pdfminer.pdfpage import PDFPage
 from pdfminer.utils import MATRIX_IDENTITY, Matrix
 
 from urlctx.extractors.pdf.engines.fonts import angles_and_sizes, face_of
-from urlctx.extractors.pdf.model import UNKNOWN, Floats, Gap, Glyphs
+from urlctx.extractors.pdf.model import GUESSED, UNKNOWN, Floats, Gap, Glyphs, Text
 
 
 class Miner:
@@ -27,8 +27,8 @@ class Miner:
         self._resources = PDFResourceManager()
         self._pages: Iterator[tuple[int, PDFPage]] = enumerate(PDFPage.get_pages(io.BytesIO(body)))
 
-    def read_glyphs(self, index: int) -> tuple[Glyphs | None, float]:
-        """The glyphs of a page, and the share of them that stand for no known character."""
+    def read_text(self, index: int) -> Text:
+        """The text of a page, or none when it is damaged."""
         device = _Collector(self._resources)
         try:
             page = next(page for number, page in self._pages if number == index)
@@ -39,11 +39,10 @@ class Miner:
         except MemoryError:
             raise
         except Exception:  # Damage surfaces as almost any kind of error.
-            return None, 1.0
+            return Text(None)
         if not device.rows:
-            return None, 0.0
-        glyphs = _glyphs(np.nan_to_num(np.array(device.rows), posinf=0, neginf=0))
-        return glyphs, float((glyphs.codes == UNKNOWN).mean())
+            return Text(None)
+        return Text(_glyphs(np.nan_to_num(np.array(device.rows), posinf=0, neginf=0)))
 
 
 class _Collector(PDFTextDevice):
@@ -63,7 +62,7 @@ class _Collector(PDFTextDevice):
         rise: float,
         cid: int,
         *_: object,
-    ) -> float:  # type: ignore[override]
+    ) -> float:
         try:
             text = font.to_unichr(cid)
         except PDFUnicodeNotDefined:
@@ -86,6 +85,7 @@ class _Collector(PDFTextDevice):
 
 def _glyphs(rows: Floats) -> Glyphs:
     codes, gaps, faces = rows[:, :3].astype(np.int64).T
+    faces[codes == UNKNOWN] |= GUESSED
     nominal, origins = rows[:, 3], rows[:, 12:]
     corners = rows[:, 4:8].reshape(-1, 2, 2) @ rows[:, 8:12].reshape(-1, 2, 2) + origins[:, None]
     angles, sizes = angles_and_sizes(rows[:, 8:12], nominal)

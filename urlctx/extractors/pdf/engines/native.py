@@ -13,10 +13,11 @@ from itertools import islice, repeat
 from typing import Any
 
 import numpy as np
-from pypdfium2 import raw as pdfium
+import pypdfium2.raw  # type: ignore[import-untyped]
 
 from urlctx.extractors.pdf.model import Floats, Ints
 
+pdfium: Any = pypdfium2.raw
 Handle = Any
 
 # PDFium is not thread-safe, even across documents. Hold this for every call, and close every handle
@@ -67,7 +68,7 @@ def _scratch() -> tuple[Any, list[list[Handle]]]:
     fields = [
         [ctypes.byref(memory, 4 * (row * _SLOT + field)) for row in range(_BATCH)] for field in range(4)
     ]
-    return np.frombuffer(memory, np.float32).reshape(_BATCH, _SLOT), fields
+    return np.ctypeslib.as_array(memory).reshape(_BATCH, _SLOT), fields
 
 
 def floats(name: str, count: int, width: int, *arguments: Iterable[Any], outputs: int = 1) -> Floats:

@@ -119,6 +119,8 @@ def split_rows(lines: list[Row], edges: list[float], rules: list[float]) -> list
 def _continues(cells: dict[int, Row], filled: set[int], step: float, row_step: float) -> bool:
     """Whether a line holds the rest of the cells above it, which fill the columns in `filled`."""
     firsts = [cell[0] for cell in cells.values()]
+    if step < 0.8 * firsts[0].size:
+        return True  # It overlaps the line above, as a cell does that is centred beside a taller one.
     if step > min(1.08 * row_step, 1.9 * firsts[0].size):
         return False
     if filled == {0} and 0 in cells and len(cells) > 1:
@@ -153,7 +155,7 @@ def is_list(lines: list[Row]) -> bool:
 
 def aligned_table(lines: list[Row], edges: list[float], rules: list[float], right_to_left: bool) -> Table:
     """The table that the lines make, given the edges between its columns."""
-    rows = []
+    rows: list[list[str]] = []
     for row in split_rows(lines, edges, rules):
         cells: list[list[str]] = [[] for _ in range(len(edges) + 1)]
         for line in row:

@@ -15,7 +15,7 @@ _CASELESS = re.compile("[\u0590-\u1fff\u3041-\ud7af]")
 
 
 def mend_flow(pages: list[list[Block]], norm: Norm) -> None:
-    """Whatever interrupts a sentence is moved behind its paragraph. Nothing leaves its page but half a word."""
+    """Move whatever interrupts a sentence behind its paragraph. Nothing leaves its page but half a word."""
     broken: Paragraph | None = None
     for blocks in pages:
         carried = broken

@@ -9,7 +9,8 @@ from urlctx.extractors.pdf.model import MONO, Sheet, Span
 
 _MARGIN = 0.16
 _FOLIO = re.compile(
-    r"(?i)(?:(?:page|p\.|seite|página|pagina|стр\.|第) ?|[-–—] ?)?(\d{1,5})(?: ?(?:/|of|von|de|sur|из) ?\d{1,5})?(?: ?[-–—页頁])?"
+    r"(?i)(?:(?:page|p\.|seite|página|pagina|стр\.|第) ?|[-–—] ?)?(\d{1,5})"
+    r"(?: ?(?:/|of|von|de|sur|из) ?\d{1,5})?(?: ?[-–—页頁])?"
 )
 _BESIDE_FOLIO = re.compile(
     r"(?i)(?:^|(?<=[|·•–—-] ))(?:page )?\d{1,5}(?: of \d+)?(?:$|(?= [|·•–—-]))|page \d+ of \d+"

@@ -6,27 +6,19 @@ from collections import Counter
 from typing import NamedTuple
 
 from urlctx.extractors.pdf.layout.lines import CAPTION
-from urlctx.extractors.pdf.layout.paragraphs import Norm
+from urlctx.extractors.pdf.layout.paragraphs import LEADS_TO_PAGE, Norm
 from urlctx.extractors.pdf.model import BOLD, ITALIC, Block, Bookmark, Paragraph, Table
 
 _NUMBERING = re.compile(
     r"(?:(?:\d{1,2}|[A-Z])(?P<deeper>(?:\.\d{1,2})+)\.?|\d{1,2}\.?|[IVX]{1,5}\.|(?P<letter>[A-Z])\.) +(?=\w)"
 )
 _NUMBER_IN_TITLE = re.compile(
-    r"^(?:(?:chapter|appendix|part|section) )?(?:[\d.]+|[ivx]+\.?|[a-z](?:\.[\d.]*)?) +"
+    r"^(?:(?:chapter|appendix|part|section|[\d.]+|[ivx]+\.?|[a-z](?:\.[\d.]*)?) +)+"
 )
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _TWO_LETTERS = re.compile(r"[^\W\d_]\W{0,2}[^\W\d_]|[\u2e80-\ud7af]")
-_NEVER = re.compile(r"(?:\. ?){4}|[=@∑∫]|[$€£¥] ?[\d.,]+$")
-_STOCK_TITLES = {
-    "abstract",
-    "references",
-    "bibliography",
-    "acknowledgment",
-    "acknowledgments",
-    "acknowledgement",
-    "acknowledgements",
-}
+_NEVER = re.compile(rf"{LEADS_TO_PAGE.pattern}|(?:\. ?){{4}}|[=@∑∫]|[$€£¥] ?[\d.,]+$")
+_STOCK_TITLE = re.compile("abstract|references|bibliography|acknowledge?ments?")
 _MAX_LENGTH = 200
 
 
@@ -38,21 +30,17 @@ class _Style(NamedTuple):
 
 def mark_headings(pages: list[list[Block]], bookmarks: dict[int, list[Bookmark]], norm: Norm) -> None:
     """Set the level of every paragraph that is a heading."""
-    listed = [
-        heading
-        for index, blocks in enumerate(pages)
-        for heading in _match_outline(blocks, bookmarks.get(index, []))
-    ]
-    found = [
-        heading for index, blocks in enumerate(pages) for heading in _by_appearance(blocks, norm, index == 0)
-    ]
+    listed, found = [], []
+    for index, blocks in enumerate(pages):
+        listed += _match_outline(blocks, bookmarks.get(index, []))
+        found += _by_appearance(blocks, norm, is_first_page=index == 0)
     _set_levels(listed, found)
 
 
 def _key(text: str) -> str:
-    return _NOT_LETTERS.sub(
-        "", _NUMBER_IN_TITLE.sub("", unicodedata.normalize("NFKC", text).casefold().strip())
-    )
+    """A title's letters, without its numbering."""
+    folded = unicodedata.normalize("NFKC", text).casefold().strip()
+    return _NOT_LETTERS.sub("", _NUMBER_IN_TITLE.sub("", folded))
 
 
 def _style(paragraph: Paragraph) -> _Style:
@@ -87,86 +75,72 @@ def _match_outline(blocks: list[Block], bookmarks: list[Bookmark]) -> list[Parag
     return headings
 
 
-def _by_appearance(blocks: list[Block], norm: Norm, is_first_page: bool) -> list[Paragraph]:
+def _by_appearance(blocks: list[Block], norm: Norm, *, is_first_page: bool) -> list[Paragraph]:
+    """Goes up the page, since large type is a heading only if text follows it; in a figure, labels do."""
+    firsts = [block.lines[0] for block in blocks if isinstance(block, Paragraph)]
+    largest = max((line.size for line in firsts if len(line.text) > 3), default=0)
     headings: list[Paragraph] = []
-    largest = max(
-        (
-            block.lines[0].size
-            for block in blocks
-            if isinstance(block, Paragraph) and len(block.lines[0].text) > 3
-        ),
-        default=0,
-    )
     following: Block | None = None
-    leads_to_text = False
+    text_follows = False
     for position, block in reversed(list(enumerate(blocks))):
         if isinstance(block, Table) or block.kind != "text" or len(block.lines) > 4:
-            leads_to_text = True
+            text_follows = True
         elif not block.level:
-            is_title = block.lines[0].size == largest > 1.15 * norm.size and (is_first_page or position < 2)
-            if _looks_like_heading(block, following, norm, is_title, leads_to_text, is_first_page):
+            line = block.lines[0]
+            is_title = line.size == largest > 1.15 * norm.size and (is_first_page or position < 2)
+            if _reads_like_title(block.text) and (
+                is_title
+                or _is_stock_title(block)
+                or (text_follows and _stands_out(block, following, norm, is_first_page))
+            ):
                 headings.append(block)
             else:
-                line = block.lines[0]
-                leads_to_text = (
-                    len(line.text) > 25
-                    or abs(line.size - norm.size) < 0.1 * norm.size
-                    or (leads_to_text and len(line.text) > 3)
-                )
+                is_text = len(line.text) > 25 or abs(line.size - norm.size) < 0.1 * norm.size
+                text_follows = is_text or (text_follows and len(line.text) > 3)
         following = block
     return headings[::-1]
 
 
-def _looks_like_heading(
-    paragraph: Paragraph,
-    following: Block | None,
-    norm: Norm,
-    is_title: bool,
-    leads_to_text: bool,
-    is_first_page: bool,
-) -> bool:
-    line = paragraph.lines[0]
-    scale = line.size / norm.size
-    if len(paragraph.lines) > (4 if is_title else 3 if scale > 1.15 else 2):
+def _reads_like_title(text: str) -> bool:
+    if len(text) > _MAX_LENGTH or (len(text) > 60 and text.endswith((".", "。"))):
         return False
+    return bool(_TWO_LETTERS.search(text)) and not _NEVER.search(text) and not CAPTION.match(text)
+
+
+def _is_stock_title(paragraph: Paragraph) -> bool:
     text = paragraph.text
-    if len(text) > _MAX_LENGTH or not _TWO_LETTERS.search(text) or _NEVER.search(text) or CAPTION.match(text):
+    return len(text) < 22 and not text[0].islower() and bool(_STOCK_TITLE.fullmatch(_key(text)))
+
+
+def _stands_out(paragraph: Paragraph, following: Block | None, norm: Norm, is_first_page: bool) -> bool:
+    line, text = paragraph.lines[0], paragraph.text
+    scale = line.size / norm.size
+    is_large = scale > 1.12
+    if len(paragraph.lines) > 2 + is_large or text.endswith((",", ";", "、", "。")):
         return False
-    if is_title or (len(text) < 22 and _key(text) in _STOCK_TITLES):
-        return True
-    if text.endswith((",", ";", "、", "。")) or (text.endswith(".") and (scale < 1.15 or len(text) > 60)):
-        return False
-    if not leads_to_text:
-        return False
-    emphasis = line.face & ~norm.face & paragraph.lines[-1].face
+    emphasis = line.face & paragraph.lines[-1].face & ~norm.face
     numbered = _NUMBERING.match(text)
-    if scale > 1.12:
-        # Under a paper's title, its authors are in large plain type.
-        return bool(
-            emphasis & BOLD
-            or numbered
-            or not is_first_page
-            or scale > 1.28
-            or _is_flush(paragraph, following)
-        )
-    if len(text) > 120 or (text[0].islower() and not numbered):
+    if is_large:
+        # Under a paper's title, its authors are centred, in somewhat large plain type.
+        may_be_authors = is_first_page and scale < 1.28 and not (emphasis & BOLD or numbered)
+        return not may_be_authors or _is_flush(paragraph, following)
+    if len(text) > 120 or text.endswith(".") or text[0].islower():
         return False
     if numbered and scale > 0.7 and text.isupper():
         return True
     if scale < 0.88:
         return False
     if emphasis & BOLD:
-        same_again = (
+        more_of_the_same = (
             isinstance(following, Paragraph)
-            and _style(following) == _style(paragraph)
             and not following.level
+            and _style(following) == _style(paragraph)
         )
         return bool(numbered) or not (
-            same_again or text.endswith(":") or (text[-1].isdigit() and len(text) > 40)
+            more_of_the_same or text.endswith(":") or (text[-1].isdigit() and len(text) > 40)
         )
-    return bool(
-        numbered and (emphasis & ITALIC or scale > 1.05) and (numbered["deeper"] or numbered["letter"])
-    )
+    is_subsection = numbered and (numbered["deeper"] or numbered["letter"])
+    return bool(is_subsection and (emphasis & ITALIC or scale > 1.05))
 
 
 def _is_flush(paragraph: Paragraph, following: Block | None) -> bool:
@@ -178,19 +152,16 @@ def _is_flush(paragraph: Paragraph, following: Block | None) -> bool:
     )
 
 
+def _prominence(style: _Style) -> tuple[float, int, int, bool]:
+    small_capitals = style.capitals and not style.face  # They are measured by their smaller letters.
+    return style.size + 2 * small_capitals, style.face & BOLD, -style.face, style.capitals
+
+
 def _set_levels(listed: list[Paragraph], found: list[Paragraph]) -> None:
     """Levels follow the outline where there is one, and otherwise the rank of the style and the numbering."""
     votes = Counter((_style(heading), heading.level) for heading in listed)
     known = {style: level for (style, level), _ in reversed(votes.most_common())}
-    styles = sorted(
-        {*known, *map(_style, found)},
-        key=lambda style: (
-            -style.size - 2 * style.capitals * (style.face == 0),
-            not style.face & BOLD,
-            style.face,
-            not style.capitals,
-        ),
-    )
+    styles = sorted({*known, *map(_style, found)}, key=_prominence, reverse=True)
     # A title above the outline's first level moves the whole outline down.
     shift = int(bool(known) and styles[0] not in known)
     levels: dict[_Style, int] = {}

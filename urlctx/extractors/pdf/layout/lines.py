@@ -16,7 +16,8 @@ LABEL = re.compile(rf"[{BULLETS}*∗·–—☐☒-]|\(?(?:\d{{1,3}}|[a-zA-Z]|[i
 NUMBER = re.compile(r"[-+−–(<>~≈±$€£¥₹ ]*\d[\d.,:/%±×eE() +−–-]*[kKMBx*†€]*")
 
 CAPTION = re.compile(
-    r"(?i)(?:table|tab\.|fig(?:ure|\.)?|algorithm|listing|abbildung|tabelle|[図表图]) ?[\dIVX]+\b"
+    r"(?i)(?:table|tab\.|fig(?:ure|\.)?|algorithm|listing|abbildung|tabelle|[図表图])"
+    r" ?(?:(?:[A-Z]\.?)?\d|[IVX]+\b)"
 )
 
 by_start = attrgetter("start")

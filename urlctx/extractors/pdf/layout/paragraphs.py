@@ -6,14 +6,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from urlctx.extractors.pdf.layout.lines import BULLETS, character_width
-from urlctx.extractors.pdf.model import BOLD, ITALIC, MONO, Paragraph, Span
+from urlctx.extractors.pdf.model import BOLD, MONO, Paragraph, Span
 from urlctx.extractors.pdf.scripts import UNSPACED
 
 _BULLET = re.compile(rf"[{BULLETS}]|[*∗·–☐☒-] ")
 _NUMBERED = re.compile(r"\(?(?:\d{1,3}|[a-z]|[ivx]{1,5})[.)] |\[\w{1,8}\] |\d{1,2}(?:\.\d{1,2})+\.? ")
 _FIRST_WORD = re.compile(rf"[{UNSPACED}]|\S+")
 SENTENCE_END = tuple('.!?:;。！？：؟।”"')
-_LEADER = re.compile(r"(?:\. ?){4} ?\w{1,5}$")
+LEADS_TO_PAGE = re.compile(r"\. ?\. ?\d[\d, –]*$")
 
 
 class Norm(NamedTuple):
@@ -91,18 +91,17 @@ def _runs(lines: list[Span], norm: Norm, column_end: float) -> list[list[Span]]:
         nearby = [other for other in steps[max(at - 1, 0) : at + 2] if other > 0.95]
         # A part may be set tighter than the rest, or, when its lines plainly run on, looser.
         unfinished = line.text[:1].islower() and not above.text.endswith(SENTENCE_END)
-        usual = min(
-            [*nearby, 2.4 if unfinished else max(norm.leading, 1.4 if line.size > 1.15 * norm.size else 0)]
-        )
+        loosest = 2.4 if unfinished else max(norm.leading, 1.4 * (line.size > 1.15 * norm.size))
         changed = above.face ^ line.face
         if changed & MONO and norm.mono_is_code:
+            # Code that merely did not fit on the line above is part of the sentence.
             restyled = column_end - above.end > min(line.end - line.start, 12 * line.size)
         else:
-            restyled = abs(above.size - line.size) > 0.07 * line.size or bool(changed & BOLD)
-            restyled = restyled and not (
-                unfinished and len(above.text) > 30 and above.size < 1.25 * line.size
+            runs_on = unfinished and len(above.text) > 30 and above.size < 1.25 * line.size
+            restyled = not runs_on and (
+                abs(above.size - line.size) > 0.07 * line.size or bool(changed & BOLD)
             )
-        if restyled or not 0 < step < 1.12 * usual + 0.08:
+        if restyled or not 0 < step < 1.12 * min([*nearby, loosest]) + 0.08:
             runs.append([])
         runs[-1].append(line)
     return runs
@@ -111,6 +110,8 @@ def _runs(lines: list[Span], norm: Norm, column_end: float) -> list[list[Span]]:
 def _starts_paragraph(paragraph: Paragraph, line: Span, margin: float, norm: Norm) -> bool:
     first, above = paragraph.lines[0], paragraph.lines[-1]
     size = line.size
+    if above.text[-1].isdigit() and LEADS_TO_PAGE.search(above.text[-30:]):
+        return True
     finished = above.text.endswith(SENTENCE_END)
     word = _FIRST_WORD.match(line.text)
     room = margin - above.end - character_width(line) * (word.end() if word else 0)
@@ -120,35 +121,19 @@ def _starts_paragraph(paragraph: Paragraph, line: Span, margin: float, norm: Nor
         return True
     if not finished and (line.text[:1].islower() or above.text.endswith("-")):
         return room > 0.5 * (margin - line.start) and room > 8 * size
-    if _LEADER.search(above.text, max(len(above.text) - 20, 0)):
-        return True
-    shift = line.start - above.start
-    if abs(shift + line.end - above.end) < size < 2 * abs(shift) and (
-        size > 1.1 * norm.size or line.face & BOLD
-    ):
-        return False  # The centred lines of a title.
-    if (
-        size > 1.3 * norm.size
-        and not finished
-        and len(paragraph.lines) < 3
-        and not _NUMBERED.match(line.text)
-    ):
+    indent = (line.start - above.start) / size
+    centred = abs(indent + (line.end - above.end) / size) < 1 < 2 * abs(indent)
+    if centred and (size > 1.1 * norm.size or line.face & BOLD):
         return False
+    if size > 1.3 * norm.size and not finished and len(paragraph.lines) < 3:
+        return False  # A title is broken for its looks, not because its line is full.
     if room > (1.2 if finished else 3.0) * size:
         return True
     if above is first:
-        return (
-            shift > 0.7 * size
-            and finished
-            and paragraph.kind != "item"
-            and not _NUMBERED.match(first.text)
-            and room > 0
-        )
-    return (
-        (shift > 0.7 * size and finished)
-        or (shift < -0.7 * size and first.start < above.start - 0.5 * size)
-        or (bool((above.face ^ line.face) & ITALIC) and finished and shift != 0)
-    )
+        hangs = paragraph.kind == "item" or bool(_NUMBERED.match(first.text))
+        return indent > 0.7 and finished and room > 0 and not hangs
+    hangs = first.start < above.start - 0.5 * size
+    return (indent > 0.7 and finished) or (indent < -0.7 and hangs)
 
 
 def _add_code(paragraphs: list[Paragraph], run: list[Span]) -> None:

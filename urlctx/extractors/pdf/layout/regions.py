@@ -145,7 +145,7 @@ def _groups(bands: list[list[_Piece]], gutter: float) -> list[list[list[_Piece]]
 
 
 def _keeps_main_gutter(lanes: list[Interval], widened: list[Interval]) -> bool:
-    """A lane beside bullets or line numbers is no reason to keep bands together once the others have closed."""
+    """A lane beside bullets or line numbers does not hold bands together once the others have closed."""
     if len(widened) >= len(lanes):
         return True
     widest = max(end - start for start, end in widened)
@@ -157,8 +157,9 @@ def _parts(group: list[list[_Piece]], gutter: float) -> Iterator[tuple[list[_Pie
     if len(group) == 1 and len(group[0]) == 1:
         yield group[0], []
         return
-    head = [group[0]] if len(group) > 1 and _stands_apart(group[0], group[1]) else []
-    foot = [group[-1]] if len(group) > 1 + len(head) and _stands_apart(group[-1], group[-2]) else []
+    inner = [piece.order for band in group[1:-1] for piece in band]
+    head = group[:1] if len(group) > 1 and _stands_apart(group[0], group[1], inner) else []
+    foot = group[-1:] if len(group) > 1 + len(head) and _stands_apart(group[-1], group[-2], inner) else []
     group = group[len(head) : len(group) - len(foot)]
     yield from ((band, []) for band in head)
     parts = _divided_as_drawn(group)
@@ -180,15 +181,17 @@ def _is_row(part: list[_Piece], gutter: float) -> bool:
     return len(part) <= 2 * len(_lanes(part, gutter)) and not any(piece.table for piece in part)
 
 
-def _stands_apart(band: list[_Piece], neighbour: list[_Piece]) -> bool:
-    """Whether a band is a single line at some distance, such as a header, which files draw at any time."""
+def _stands_apart(band: list[_Piece], neighbour: list[_Piece], inner_orders: list[int]) -> bool:
+    """Whether a band is a header or footer: one line, at some distance or drawn out of turn."""
     if any(len(piece.spans) > 1 for piece in band):
         return False
-    gap = max(
-        min(piece.top for piece in neighbour) - max(piece.bottom for piece in band),
-        min(piece.top for piece in band) - max(piece.bottom for piece in neighbour),
-    )
-    return gap > 1.8 * band[0].spans[0].size
+    below = min(piece.top for piece in neighbour) - max(piece.bottom for piece in band)
+    above = min(piece.top for piece in band) - max(piece.bottom for piece in neighbour)
+    if max(above, below) > 1.8 * band[0].spans[0].size:
+        return True
+    if below > above:
+        return bool(inner_orders) and min(map(by_order, band)) > max(inner_orders)
+    return bool(inner_orders) and max(map(by_order, band)) < min(inner_orders)
 
 
 def _divided_as_drawn(group: list[list[_Piece]]) -> list[list[_Piece]]:

@@ -82,7 +82,7 @@ def _sheet(
     strip = Strip(glyphs.codes, glyphs.gaps, left, right, baselines, sizes, glyphs.faces)
     marks = _turned(marks, matrix)
     across, down = find_rules(marks)
-    spans = make_spans(strip, down, has_right_to_left=bool(backwards), right_to_left=right_to_left)
+    spans = make_spans(strip, down, right_to_left=right_to_left)
     if right_to_left:
         matrix, marks = matrix @ _MIRROR, _turned(marks, _MIRROR)
         across, down = find_rules(marks)

@@ -11,42 +11,29 @@ from urlctx.extractors.pdf.model import BOLD, ITALIC, MONO, Flags, Floats, Gap, 
 from urlctx.extractors.pdf.scripts import is_right_to_left, is_wide, logical_order, plain_letters
 
 # Widths are in ems, that is, as shares of the font size.
-WIDE_GAP = 0.75
+_WIDE_GAP = 0.75
 _GAP_BETWEEN_NUMBERS = 0.48
 _WORD_GAP = 0.16
 _SURE_WORD_GAP = 0.28
 _IDEOGRAPH_GAP = 0.7
+_WIDE_IDEOGRAPH_GAP = 0.9
+_BREAK = ord("\n")
 
-_SPACES = [0x09, 0x0A, 0x0D, 0x20, 0x85, 0xA0, *range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x205F, 0x3000]
-_INVISIBLE = [
-    *range(0x20),
-    *range(0x7F, 0xA0),
-    0x200B,
-    0x200E,
-    0x200F,
-    *range(0x202A, 0x202F),
-    *range(0x2066, 0x206A),
-    0xFEFF,
-    0xFFFE,
-]
+_SPACES = [*b"\t\n\r \x85\xa0", *range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x205F, 0x3000]
+_DIRECTION_MARKS = [0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
+_INVISIBLE = [*range(0x20), *range(0x7F, 0xA0), 0x200B, 0xFEFF, 0xFFFE, *_DIRECTION_MARKS]
 # TeX draws an accent as a glyph of its own, over the letter.
-_COMBINING = dict(
-    zip(
-        map(ord, "`´ˆ˜¯˘˙¨˚˝ˇ¸˛"),
-        [*range(0x300, 0x305), *range(0x306, 0x309), *range(0x30A, 0x30D), 0x327, 0x328],
-        strict=True,
-    )
+_COMBINING = str.maketrans(
+    "`´ˆ˜¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"
 )
 _EXPONENT = re.compile(r"[-−+]?\d+(?:[,–-]\d+)*")
 _RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _PLAIN, _SPACE, _HIDDEN, _ACCENT, _DIGIT = range(5)
 _KINDS = np.zeros(0x10000, np.uint8)
-_KINDS[_INVISIBLE], _KINDS[_SPACES], _KINDS[list(_COMBINING)], _KINDS[0x30:0x3A] = (
-    _HIDDEN,
-    _SPACE,
-    _ACCENT,
-    _DIGIT,
-)
+_KINDS[_INVISIBLE] = _HIDDEN
+_KINDS[_SPACES] = _SPACE
+_KINDS[list(_COMBINING)] = _ACCENT
+_KINDS[ord("0") : ord("9") + 1] = _DIGIT
 
 
 class Strip(NamedTuple):
@@ -65,57 +52,30 @@ class Strip(NamedTuple):
         return Strip(*(column[rows] for column in self))  # type: ignore[arg-type]
 
 
-def make_spans(
-    strip: Strip, borders: list[Rule], *, has_right_to_left: bool, right_to_left: bool
-) -> list[Span]:
+def make_spans(strip: Strip, borders: list[Rule], *, right_to_left: bool) -> list[Span]:
     """The spans in drawing order. None reaches across one of the upright `borders`."""
-    if has_right_to_left:
-        strip = _as_seen(strip)
-    strip, has_spaces = _without_blanks(strip)
+    bidirectional = strip.codes.max() >= 0x590 and is_right_to_left(strip.codes).any()
+    strip, has_spaces = _without_blanks(_as_seen(strip) if bidirectional else strip)
     if not len(strip.codes):
         return []
     strip = _with_accents_combined(strip)
-    codes, gaps, lefts, rights, baselines, sizes, faces = strip
-    em = np.maximum(sizes[1:], sizes[:-1])
-    distance = (lefts[1:] - rights[:-1]) / em
-    digits = _kinds(codes) == _DIGIT
-    limit = np.where(digits[1:] & digits[:-1] & (faces[1:] & MONO == 0), _GAP_BETWEEN_NUMBERS, WIDE_GAP)
-    word_gap = np.full(len(em), _SURE_WORD_GAP if has_spaces else _WORD_GAP)
-    if codes.max() >= 0x2E80:
-        wide = is_wide(codes)
-        unspaced = wide & ((codes < 0xAC00) | (codes > 0xD7AF))
-        word_gap[unspaced[1:] | unspaced[:-1]] = _IDEOGRAPH_GAP
-        limit[wide[1:] | wide[:-1]] = 0.9
-        faces = np.where(wide, faces & ~MONO, faces)
-    spaced = (gaps[1:] == Gap.SPACE) | ((gaps[1:] == Gap.MEASURE) & (distance > word_gap))
-    # PDFium misses the spaces of tightly set lines, where a gap stands out between letters that touch.
-    lone_gap = (distance[1:-1] > 0.14) & (np.abs(distance[:-2]) < 0.06) & (np.abs(distance[2:]) < 0.06)
-    spaced[1:-1] |= lone_gap & (gaps[2:-1] == Gap.NONE) & (codes[2:-1] < 0x590) & (codes[1:-2] < 0x590)
-    # A step back is allowed for a subscript under a superscript.
-    joined = _on_one_line(baselines, sizes) & (distance < limit) & (lefts[1:] - lefts[:-1] > -1.5 * em)
-    if borders:
-        joined[_across_borders(strip, np.flatnonzero(joined & (distance > 0.15)), borders)] = False
-
-    starts = np.flatnonzero(np.append(True, ~joined))
-    lengths = np.diff(starts, append=len(codes))
+    separators = _separators(strip, borders, has_spaces)
+    starts = np.flatnonzero(np.append(True, separators == _BREAK))
+    lengths = np.diff(starts, append=len(strip.codes))
     # The largest of a few glyphs gives size and baseline: not a subscript, and seldom an initial.
     probes = starts[:, None] + (lengths[:, None] * [0.25, 0.5, 0.75]).astype(np.int64)
     probes[lengths < 8, 0] = starts[lengths < 8]
-    typical = probes[np.arange(len(starts)), sizes[probes].argmax(axis=1)]
+    typical = probes[np.arange(len(starts)), strip.sizes[probes].argmax(axis=1)]
     _raise_exponents(strip, np.repeat(typical, lengths))
-    texts = _texts(codes, np.where(joined, np.where(spaced, 0x20, 0), 0x0A))
-    if has_right_to_left:
+    texts = _texts(strip.codes, separators)
+    if bidirectional:
         texts = [logical_order(text, right_to_left) for text in texts]
-    span_faces = sum(
-        bit * (np.add.reduceat(faces & bit, starts) >= share * bit * lengths)
-        for bit, share in ((BOLD, 0.8), (ITALIC, 0.7), (MONO, 0.95))
-    )
     columns = (
-        np.minimum.reduceat(lefts, starts),
-        np.maximum.reduceat(rights, starts),
-        baselines[typical],
-        sizes[typical],
-        span_faces,
+        np.minimum.reduceat(strip.lefts, starts),
+        np.maximum.reduceat(strip.rights, starts),
+        strip.baselines[typical],
+        strip.sizes[typical],
+        _prevailing_faces(strip, starts, lengths),
     )
     spans = list(
         map(Span, map(plain_letters, texts), *(column.tolist() for column in columns), range(len(starts)))
@@ -124,6 +84,39 @@ def make_spans(
         # They were made from left to right; rank those of each line the other way.
         return renumbered([span for line in as_drawn(spans) for span in reversed(line)])
     return spans
+
+
+def _separators(strip: Strip, borders: list[Rule], has_spaces: bool) -> Ints:
+    """What goes between each glyph and the next: nothing (0), a space or a break."""
+    codes, gaps, lefts, rights, baselines, sizes, faces = strip
+    em = np.maximum(sizes[1:], sizes[:-1])
+    distance = (lefts[1:] - rights[:-1]) / em
+    digits = _kinds(codes) == _DIGIT
+    limit = np.where(digits[1:] & digits[:-1] & (faces[1:] & MONO == 0), _GAP_BETWEEN_NUMBERS, _WIDE_GAP)
+    word_gap = np.full(len(em), _SURE_WORD_GAP if has_spaces else _WORD_GAP)
+    if codes.max() >= 0x2E80:
+        wide = is_wide(codes)
+        unspaced = wide & ((codes < 0xAC00) | (codes > 0xD7AF))
+        word_gap[unspaced[1:] | unspaced[:-1]] = _IDEOGRAPH_GAP
+        limit[wide[1:] | wide[:-1]] = _WIDE_IDEOGRAPH_GAP
+    spaced = (gaps[1:] == Gap.SPACE) | ((gaps[1:] == Gap.MEASURE) & (distance > word_gap))
+    # PDFium misses the spaces of tightly set lines, where a gap stands out between letters that touch.
+    lone_gap = (distance[1:-1] > 0.14) & (np.abs(distance[:-2]) < 0.06) & (np.abs(distance[2:]) < 0.06)
+    spaced[1:-1] |= lone_gap & (gaps[2:-1] == Gap.NONE) & (codes[2:-1] < 0x590) & (codes[1:-2] < 0x590)
+    # A step back is allowed for a subscript under a superscript.
+    joined = _on_one_line(baselines, sizes) & (distance < limit) & (lefts[1:] - lefts[:-1] > -1.5 * em)
+    if borders:
+        joined[_across_borders(strip, np.flatnonzero(joined & (distance > 0.15)), borders)] = False
+    return np.where(joined, spaced * ord(" "), _BREAK)
+
+
+def _prevailing_faces(strip: Strip, starts: Ints, lengths: Ints) -> Ints:
+    # Every font for ideographs is monospaced; that does not make them code.
+    faces = np.where(strip.codes >= 0x2E80, strip.faces & ~MONO, strip.faces)
+    prevailing = np.zeros(len(starts), np.int64)
+    for bit, share in ((BOLD, 0.8), (ITALIC, 0.7), (MONO, 0.95)):
+        prevailing[np.add.reduceat(faces & bit, starts) >= share * bit * lengths] |= bit
+    return prevailing
 
 
 def _kinds(codes: Ints) -> Ints:

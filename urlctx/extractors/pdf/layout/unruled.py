@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from urlctx.extractors.pdf.layout.aligned import aligned_table, column_edges, has_figures, is_list
-from urlctx.extractors.pdf.layout.lines import CAPTION, LABEL, Interval, covered
+from urlctx.extractors.pdf.layout.lines import CAPTION, LABEL, Interval, by_start, covered
 from urlctx.extractors.pdf.layout.regions import Region
 from urlctx.extractors.pdf.model import MONO, Sheet, Span, Table
 
@@ -30,7 +30,8 @@ def with_unruled_tables(rows: list[Row], sheet: Sheet, mono_is_code: bool) -> It
         if not split[at]:
             at += 1
             continue
-        start, end = _start_of_run(rows, at, done), _end_of_run(rows, split, at)
+        end = _end_of_run(rows, split, at)
+        start = _start_of_run(rows, at, end, done)
         if end - at > 1 and (table := _table(rows[start:end], sheet)):
             if start > done:
                 yield rows[done:start]
@@ -41,14 +42,18 @@ def with_unruled_tables(rows: list[Row], sheet: Sheet, mono_is_code: bool) -> It
         yield rows[done:]
 
 
-def _start_of_run(rows: list[Row], first: int, limit: int) -> int:
-    """Take in the first lines of tall cells, which are drawn later than the row's start."""
+def _start_of_run(rows: list[Row], first: int, end: int, limit: int) -> int:
+    """Take in the lines above that keep clear of the first column: tall cells, and headings over several."""
+    leftmost = min((row[0] for row in rows[first:end]), key=by_start)
     start = first
-    while (
-        start > limit
-        and rows[start - 1][0].order > rows[first][0].order
-        and rows[start][0].baseline - rows[start - 1][0].baseline < 2 * rows[first][0].size
-    ):
+    while start > max(limit, first - 8):
+        above = rows[start - 1][0]
+        near = (
+            0 < rows[start][0].baseline - above.baseline < 2 * leftmost.size
+            and above.size < 1.1 * leftmost.size
+        )
+        if not near or above.start < leftmost.end + leftmost.size or CAPTION.match(above.text):
+            break
         start -= 1
     return start
 
@@ -108,13 +113,18 @@ def _table(lines: list[Row], sheet: Sheet) -> Table | None:
         columns[bisect(edges, span.start)].append(span)
     if sum(map(_aligned_count, columns)) < 0.7 * len(spans):
         return None
+    if sum(
+        bisect(edges, span.start) < bisect(edges, span.end - span.size) for line in lines[2:] for span in line
+    ) > 0.25 * len(lines):
+        return None
     heights = [rule.at for rule in sheet.across if rule.start < edges[0] < rule.end]
     table = aligned_table(lines, edges, heights, sheet.right_to_left)
     filled = [sum(map(bool, row)) for row in table.rows]
     full_rows = sum(count > 1 for count in filled)
     if sum(filled) < 0.45 * len(filled) * len(columns) or full_rows < 0.5 * len(filled):
         return None
-    enough = 2 if len(columns) > 2 and (min(filled) == len(columns) or has_figures(lines, edges)) else 3
+    plain_grid = len(lines) == len(filled) and (min(filled) == len(columns) or has_figures(lines, edges))
+    enough = 2 if len(columns) > 2 and plain_grid else 3
     return table if full_rows >= enough else None
 
 

@@ -1,4 +1,4 @@
-"""Finds the tables that drawn lines give away: grids, and stacks of rules of one width."""
+"""Finds the tables whose cells are boxed in by drawn lines."""
 
 from bisect import bisect, bisect_left
 from collections.abc import Iterator
@@ -7,50 +7,19 @@ from itertools import pairwise
 import numpy as np
 
 from urlctx.extractors.pdf.layout.aligned import aligned_table, column_edges, has_figures, is_list, split_rows
-from urlctx.extractors.pdf.layout.lines import CAPTION, NUMBER, as_line, by_order, covered, side_by_side
-from urlctx.extractors.pdf.model import MONO, Rule, Sheet, Span, Table
+from urlctx.extractors.pdf.layout.lines import NUMBER, as_line, covered, side_by_side
+from urlctx.extractors.pdf.layout.unclaimed import Unclaimed
+from urlctx.extractors.pdf.model import Rule, Sheet, Span, Table
 
 _TOUCH = 3.0
-_MAX_RULES = 1000
 # A merged cell is repeated in each place that it covers, unless it is long.
 _MAX_REPEATED = 80
 
 Cell = tuple[int, int, int, int]  # first row, first column, last row, last column
 
 
-class _Unclaimed:
-    """The spans that no table has taken yet, ready to be looked up by place."""
-
-    def __init__(self, spans: list[Span]) -> None:
-        self._spans = sorted(spans, key=_middle)
-        self._middles = list(map(_middle, self._spans))
-        self.taken: set[int] = set()
-
-    def within(self, start: float, end: float, top: float, bottom: float) -> list[Span]:
-        band = self._spans[bisect(self._middles, top) : bisect(self._middles, bottom)]
-        return [
-            span for span in band if span.end > start and span.start < end and span.order not in self.taken
-        ]
-
-
-def _middle(span: Span) -> float:
-    return span.baseline - 0.3 * span.size
-
-
-def ruled_tables(sheet: Sheet) -> tuple[list[Table], list[Span]]:
-    """The tables of a sheet, and the spans outside them."""
-    if len(sheet.across) < 2 or max(len(sheet.across), len(sheet.down)) > _MAX_RULES:
-        return [], sheet.spans
-    free = _Unclaimed(sheet.spans)
-    tables = []
-    for finder in (_grid_tables, _stacked_tables):
-        for table in finder(sheet, free):
-            tables.append(table)
-            free.taken.update(map(by_order, table.spans))
-    return tables, [span for span in sheet.spans if span.order not in free.taken]
-
-
-def _grid_tables(sheet: Sheet, free: _Unclaimed) -> Iterator[Table]:
+def grid_tables(sheet: Sheet, free: Unclaimed) -> Iterator[Table]:
+    """The sheet's grids. The caller claims the spans of each before asking for the next."""
     # Small grids first, so that a frame around the page does not swallow the tables in it.
     for across, down in sorted(
         _networks(sheet.across, sheet.down), key=lambda pair: pair[0][-1].at - pair[0][0].at
@@ -100,7 +69,7 @@ class _Grid:
 
     def cell_of(self, span: Span) -> Cell:
         height, width = len(self.ys) - 1, len(self.xs) - 1
-        row = min(max(bisect(self.ys, _middle(span)) - 1, 0), height - 1)
+        row = min(max(bisect(self.ys, span.middle) - 1, 0), height - 1)
         column = min(
             max(bisect(self.xs, min(span.start + span.size, (span.start + span.end) / 2)) - 1, 0), width - 1
         )
@@ -214,81 +183,3 @@ def _hides_structure(grid: _Grid, cells: dict[Cell, list[list[Span]]], spans: li
             if sum(len(row[0]) > 1 for row in rows) > 1:
                 return True
     return False
-
-
-def _stacked_tables(sheet: Sheet, free: _Unclaimed) -> Iterator[Table]:
-    stacks: dict[tuple[int, int], list[Rule]] = {}
-    for rule in sheet.across:
-        if rule.end - rule.start > 40:
-            left, right = round(rule.start / 4), round(rule.end / 4)
-            near = ((left + a, right + b) for a in (0, -1, 1) for b in (0, -1, 1))
-            stacks.setdefault(next((key for key in near if key in stacks), (left, right)), []).append(rule)
-    for stack in sorted(stacks.values(), key=lambda stack: stack[0].start - stack[0].end):
-        start, end = stack[0].start, stack[0].end
-        run: list[list[Span]] = []
-        top = stack[0].at
-        for upper, lower in pairwise([*stack, None]):
-            assert upper is not None
-            lines = side_by_side(free.within(start, end, upper.at, lower.at)) if lower else []
-            if lower and _is_tabular(lines, upper, lower, run):
-                run += lines
-                continue
-            if run and (table := _stacked_table(run, Rule(top, start, end), upper.at, sheet, free)):
-                yield table
-            run, top = [], lower.at if lower else top
-
-
-def _is_tabular(lines: list[list[Span]], upper: Rule, lower: Rule, above: list[list[Span]]) -> bool:
-    """Whether what lies between two rules can be rows of a table."""
-    if not lines:
-        return lower.at - upper.at < 20
-    size = lines[0][0].size
-    if any(line[0].start < upper.start - size or line[-1].end > upper.end + size for line in lines):
-        return False
-    heights = [upper.at, *(line[0].baseline for line in lines), lower.at]
-    if max(after - before for before, after in pairwise(heights)) > 4.5 * size:
-        return False
-    if len(lines) == 1:
-        return len(lines[0]) > 1 or (lower.at - upper.at < 2.6 * size and not CAPTION.match(lines[0][0].text))
-    if any(CAPTION.match(line[0].text) and len(line) == 1 for line in lines):
-        return False
-    edges = column_edges(lines)
-    if all(span.face & MONO for line in lines for span in line[line[0].text.isdigit() :]) and not has_figures(
-        lines, edges
-    ):
-        return False
-    if not edges:
-        # Under a header, a table that is left to be filled in has only its first column.
-        header_edges = column_edges(above) if 0 < len(above) < 4 else []
-        return bool(header_edges) and len(column_edges(above + lines)) >= len(header_edges)
-    # Columns of running text between a header's rule and a footer's make one very tall row.
-    rows = split_rows(lines, edges, [])
-    return max(map(len, rows)) < 20 or (len(rows) > 1 and max(map(len, rows)) < 0.6 * len(lines))
-
-
-def _stacked_table(
-    lines: list[list[Span]], top: Rule, bottom: float, sheet: Sheet, free: _Unclaimed
-) -> Table | None:
-    edges = column_edges(lines)
-    if not edges or (is_list(lines) and not has_figures(lines, edges)):
-        return None
-    # With rules only under or between the rows, the header, the last row and totals lie outside them.
-    reach = 2.2 * lines[0][0].size
-    above = side_by_side(free.within(top.start, top.end, top.at - reach, top.at))[-1:]
-    lines = [line for line in above if _fits(line, edges) and len(line) > len(edges) / 2] + lines
-    while below := side_by_side(free.within(top.start, top.end, bottom, bottom + reach)):
-        if not _fits(below[0], edges):
-            break
-        lines.append(below[0])
-        bottom = max(map(_middle, below[0])) + 0.01
-    heights = [
-        rule.at
-        for rule in sheet.across
-        if rule.start < top.end and rule.end > top.start and rule.end - rule.start > 15
-    ]
-    table = aligned_table(lines, column_edges(lines), heights, sheet.right_to_left)
-    return table if len(table.rows) > 1 and len(table.rows[0]) > 1 else None
-
-
-def _fits(line: list[Span], edges: list[float]) -> bool:
-    return len({bisect(edges, span.start) for span in line}) == len(line) > 1
