@@ -79,7 +79,9 @@ class Turn:
     def _assess(
         self, asked: ModelRequest, reply: Message, finish: Finish
     ) -> tuple[steps.TextContent, steps.Usage]:
-        citations = asked.context.cite(reply.text) if asked.context else []
+        citations = finish.citations
+        if citations is None:
+            citations = asked.context.cite(reply.text) if asked.context else []
         answer = steps.TextContent(reply.text, annotate(reply.text, citations))
         return answer, usage.measure(asked, reply, finish, self._count)
 

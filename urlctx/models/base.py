@@ -9,7 +9,7 @@ import msgspec
 from urlctx.errors import ConfigError
 
 if TYPE_CHECKING:
-    from urlctx.context import Context
+    from urlctx.context import Citation, Context
 
 ThinkingLevel = Literal["minimal", "low", "medium", "high", "xhigh"]
 
@@ -126,6 +126,7 @@ class Finish(msgspec.Struct, frozen=True, kw_only=True):
     """How a reply ended. Token counts left at None are estimated; `output_tokens` excludes thoughts.
 
     `state` comes back on this reply's `Message` in a follow-up: the place for a provider's signed thoughts.
+    A model that knows its sources gives `citations`; otherwise they are found by matching its words.
     """
 
     input_tokens: int | None = None
@@ -134,6 +135,7 @@ class Finish(msgspec.Struct, frozen=True, kw_only=True):
     cached_tokens: int = 0
     truncated: bool = False
     state: bytes | None = None
+    citations: "list[Citation] | None" = None
 
 
 Chunk = str | FunctionCall | Finish

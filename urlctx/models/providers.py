@@ -14,6 +14,8 @@ from urlctx.errors import ConfigError, ModelError
 from urlctx.models.base import Chunk, Finish, FunctionCall, Message, ModelRequest
 
 _SETTING_NAMES = {"max_output_tokens": "max_tokens", "thinking_level": "thinking"}
+# These end every stream with a reason. pydantic-ai takes one of theirs that merely stops for a whole answer.
+_ALWAYS_SAY_WHY = ("openai", "ollama", "google", "anthropic")
 
 
 class ProviderModel:
@@ -51,7 +53,7 @@ class ProviderModel:
     async def generate(self, request: ModelRequest) -> AsyncIterator[Chunk]:
         """Make one call to the provider."""
         history = [_message(message) for message in request.messages]
-        settings, parameters = _settings(request), self._parameters(request)
+        settings, parameters = _settings(request, self._model.system), self._parameters(request)
         try:
             if request.stream:
                 async with direct.model_request_stream(
@@ -72,7 +74,7 @@ class ProviderModel:
             if isinstance(error, exceptions.ModelContextWindowExceededError):
                 message += " (a lower max_tokens sends it less of each page)"
             raise ModelError(message, getattr(error, "status_code", None)) from error
-        for chunk in self._ending(response):
+        for chunk in self._ending(response, request.stream):
             yield chunk
 
     def _parameters(self, request: ModelRequest) -> models.ModelRequestParameters:
@@ -95,11 +97,13 @@ class ProviderModel:
         parameters.instruction_parts = [messages.InstructionPart(text) for text in instructions if text]
         return parameters
 
-    def _ending(self, response: messages.ModelResponse) -> Iterator[Chunk]:
+    def _ending(self, response: messages.ModelResponse, streamed: bool) -> Iterator[Chunk]:
         if response.finish_reason in ("content_filter", "error"):
             raise ModelError(f"the model {self.name} stopped early: {response.finish_reason}")
-        truncated = response.finish_reason == "length"
-        # A call that the token limit cut short must not be run.
+        said_why = "finish_reason" in (response.provider_details or {})
+        broke_off = streamed and not said_why and response.provider_name in _ALWAYS_SAY_WHY
+        truncated = response.finish_reason == "length" or broke_off
+        # A call that was cut short must not be run.
         calls = [] if truncated else response.tool_calls
         for call in calls:
             yield FunctionCall(call.tool_name, call.args_as_dict(raise_if_invalid=True), call.tool_call_id)
@@ -117,11 +121,14 @@ class ProviderModel:
         )
 
 
-def _settings(request: ModelRequest) -> ModelSettings:
+def _settings(request: ModelRequest, provider: str) -> ModelSettings:
     given = msgspec.structs.asdict(request.settings)
     settings = {_SETTING_NAMES.get(name, name): value for name, value in given.items() if value is not None}
     if request.functions:
         settings["tool_choice"] = request.function_choice
+    if provider == "anthropic" and settings.keys() & {"temperature", "top_p", "top_k"}:
+        # The later version of the API, which its SDK asks for by default, has no sampling settings.
+        settings["extra_headers"] = {"anthropic-version": "2023-06-01"}
     return cast(ModelSettings, settings)
 
 

@@ -24,6 +24,7 @@ class ModelRegistry:
     def __init__(self) -> None:
         self._providers: dict[str, ProviderModel] = {}
         self._opening = asyncio.Lock()
+        self._loop: asyncio.AbstractEventLoop | None = None
 
     async def resolve(self, spec: ModelSpec) -> Model:
         """The model for a name, a callable, a pydantic-ai model or a `Model`. Raises `ConfigError`."""
@@ -44,10 +45,17 @@ class ModelRegistry:
 
     async def aclose(self) -> None:
         """Close the connections of the models that were resolved by name."""
+        self._follow_loop()
         while self._providers:
             await self._providers.popitem()[1].aclose()
 
+    def _follow_loop(self) -> None:
+        """Connections belong to one event loop, so a fork or a second `asyncio.run` starts afresh."""
+        if (loop := asyncio.get_running_loop()) is not self._loop:
+            self._loop, self._providers, self._opening = loop, {}, asyncio.Lock()
+
     async def _provider(self, name: str) -> Model:
+        self._follow_loop()
         async with self._opening:
             if name not in self._providers:
                 # Importing a provider's SDK takes about a second.

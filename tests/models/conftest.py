@@ -1,0 +1,3 @@
+from tests.interactions.pages import engine, interactions, pages
+
+__all__ = ["engine", "interactions", "pages"]
