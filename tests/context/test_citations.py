@@ -45,6 +45,9 @@ def cited(answer, sources=None):
         ("Serve the chicken with mango salsa and coconut rice.", ""),
         ("The Eiffel Tower is in Paris.", ""),
         ("Here is a comparison of the two recipes:", ""),
+        ("From Classic roast chicken:", ""),
+        ("Article 25 says to light the charcoal and bank it.", ""),
+        ("Step 7: light the charcoal and bank it.", "grill"),
         ("I hope that this helps!", ""),
     ],
 )

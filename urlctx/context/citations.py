@@ -71,7 +71,10 @@ def _support(claim: Claim, trace: Trace, named: Mask, evidence: Evidence) -> lis
     if not len(trace.postings.units):
         return []
     rivals = _rivals(trace, named)
-    if claim.is_label or trace.words < _FEWEST_WORDS:
+    names_its_source = claim.written.endswith((":", "**")) and trace.in_titles[rivals[0].source].all()
+    if claim.is_label or names_its_source:
+        return [match for match in rivals if _repeats(claim, evidence.quote(match.units[0]))]
+    if trace.words < _FEWEST_WORDS:
         return [match for match in rivals if _says_just_this(claim, trace, match, evidence)]
 
     matches = _equals(claim, trace, rivals, named)
@@ -136,9 +139,13 @@ def _complements(claim: Claim, trace: Trace, matches: Sequence[Match]) -> list[M
         promise = trace.best_by_source(wanted)
         promise += (promise > 0) * (trace.in_titles @ (trace.weights * wanted))
         promise[cited] = 0
-        if promise.max() < needed:
+        if promise.max() < needed / 2:
             break
         match = trace.match(int(promise.argmax()), missing)
+        # In a comparison the part may also be spread over the items of a list.
+        spread = 0.7 * trace.weights @ (wanted * match.nearby) if claim.compares else 0
+        if max(promise.max(), spread) < needed:
+            break
         # A number alone does not make a source, or any page that had it would excuse a wrong figure.
         if not (match.quoted & ~trace.numeric & (missing | claim.compares)).any():
             break
@@ -147,13 +154,16 @@ def _complements(claim: Claim, trace: Trace, matches: Sequence[Match]) -> list[M
 
 
 def _says_just_this(claim: Claim, trace: Trace, match: Match, evidence: Evidence) -> bool:
-    """A heading or a lone word turns up in much by chance, so its quote must say little else."""
+    """A lone word turns up in much by chance, so its quote must say little else."""
     quote = evidence.quote(match.units[0])
-    if _bare(BULLET.sub("", quote, count=1)) in (_bare(claim.text), _bare(claim.written)):
-        return True
-    if claim.is_label or trace.numeric.any() or not match.quoted.all():
-        return False
-    return claim.compares or len(quote) <= _LIST_ITEM_CHARACTERS
+    holds_word = match.quoted.all() and not trace.numeric.any()
+    return _repeats(claim, quote) or bool(
+        holds_word and (claim.compares or len(quote) <= _LIST_ITEM_CHARACTERS)
+    )
+
+
+def _repeats(claim: Claim, quote: str) -> bool:
+    return _bare(BULLET.sub("", quote, count=1)) in (_bare(claim.text), _bare(claim.written))
 
 
 def _bare(text: str) -> str:

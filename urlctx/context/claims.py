@@ -15,22 +15,24 @@ BULLET = re.compile(r"(?:>[ ]*|(?:[-*+•]|#{1,6}|\**\(?\d{1,3}[.)]\**)[ ]+|\d{1
 """List bullets and numbers, and heading and quotation marks, at the start of a line."""
 
 _SOURCE_WORDS = (
-    "sources?|documents?|doc|url|link|article|recipe|page|id|quelle|fuente|fonte|источник[а-я]?|"
+    "sources?(?: id)?|documents?|doc|url|link|article|recipe|quelle|fuente|fonte|источник[а-я]?|"
     "ソース|出典|情報源|来源|來源|출처|소스|المصدر|स्रोत"
 )
-_REFERENCE = re.compile(
+_WORDED_REFERENCE = re.compile(
     rf"""(?<![a-z])(?:{_SOURCE_WORDS})[ ]?[#:="]{{0,2}}[ ]?
-      (\d{{1,2}}(?:(?:,[ ]|[ ]and[ ]|[ ]&[ ])\d{{1,2}})*)(?![.,]?\d)
-    | [\[【]\^?(\d{{1,3}}(?:[,–-][ ]?\d{{1,3}})*)(?:†[^\]】]{{0,40}})?[\]】]
-    | \((?:pp?\.|pages?)[ ]?[\d ,–-]+\) | \b(?:pp?\.|page)[ ]?\d+""",
+    \d{{1,2}}(?:(?:,[ ]|[ ]and[ ]|[ ]&[ ])\d{{1,2}})*(?![.,]?\d)""",
     re.VERBOSE | re.IGNORECASE,
 )
+_MARKER = re.compile(r"[\[【]\^?(\d{1,3}(?:[,–-] ?\d{1,3})*)(?:†[^\]】]{0,40})?[\]】]")
+_PLACE = re.compile(r"\b(?:pp?\.|pages?|step|seite|página) ?\d+(?:[–-]\d+)?", re.IGNORECASE)
+_DIGITS = re.compile(r"\d+")
 _COMPARING = re.compile(
     r"\b(?:while|whereas|but|versus|vs|than|both|unlike|compared|respectively|während|beide|mientras|ambas|"
     r"ambos|tandis|enquanto|mentre|тогда как|чем|об[ае]|بينما|जबकि|दोनों)\b|, а |[;；|]|"
     r"一方|対し|両方|どちらも|より|が、|而|两者|兩者|相比|반면|지만|보다|모두|ในขณะที่"
 )
 _ORDINAL_REFERENCE = re.compile(r"\bthe (?:first|second|third|other)\b", re.IGNORECASE)
+_ASIDE = re.compile(r"\[[^\[\]]*\]")
 _JSON_ANSWER = re.compile(r'\s*+(?:```\w*+\s*+)?(?:\{\s*+"|\[\s*+[{"])')
 _JSON_TOKEN = re.compile(r'"(?P<string>(?:[^"\\]|\\.)*+)"?(?P<colon>\s*+:)?|-?\d[\d.]*+')
 _WORD_JOINS = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
@@ -41,7 +43,8 @@ _SELF_EXPLAINING_LENGTH = 20
 class Claim:
     """`answer[start:end]` as `written`, and as `text`, which has no URLs or references to sources.
 
-    `named` holds the numbers of the sources that it points to, from 1. A label is a heading or table header.
+    `named` holds the numbers of the sources that it points to, from 1. A label is a heading, a table header
+    or an aside in brackets. `compares` is set when its wording suggests that it draws on several sources.
     """
 
     start: int
@@ -64,9 +67,13 @@ def _claim(start: int, end: int, written: str, is_label: bool, urls: Sequence[st
     linked = {url.rstrip(".,;:)]*") for url in URL.findall(written)}
     named = {number for number, url in enumerate(urls, 1) if url in linked}
     text = URL.sub(" ", LINK_TARGET.sub("]", written))
-    for worded, bracketed in _REFERENCE.findall(text):
-        named.update(map(int, re.findall(r"\d+", worded or bracketed)))
-    text = _REFERENCE.sub(" ", text)
+    named.update(map(int, _DIGITS.findall(" ".join(_MARKER.findall(text)))))
+    text = _PLACE.sub(" ", _MARKER.sub(" ", text))
+    for reference in reversed(list(_WORDED_REFERENCE.finditer(text))):
+        numbers = set(map(int, _DIGITS.findall(reference[0])))
+        if max(numbers) <= len(urls):  # "Article 25" is no reference among three sources
+            named |= numbers
+            text = f"{text[: reference.start()]} {text[reference.end() :]}"
     compares = len(named) > 1 or bool(_COMPARING.search(text.lower()))
     unnumbered, ordinals = _ORDINAL_REFERENCE.subn(" ", text)
     if ordinals > 1:  # "The first takes an hour and the second two."
@@ -82,7 +89,12 @@ def _markdown_pieces(answer: str) -> Iterator[tuple[int, int, str, bool]]:
         if bullet := BULLET.match(answer, start, end):
             start = bullet.end()
         if start < end and kind != Kind.FENCE:
-            yield start, end, answer[start:end], kind >= Kind.HEADING
+            yield (
+                start,
+                end,
+                answer[start:end],
+                kind >= Kind.HEADING or bool(_ASIDE.fullmatch(answer, start, end)),
+            )
 
 
 def _json_pieces(answer: str) -> Iterator[tuple[int, int, str, bool]]:

@@ -76,7 +76,7 @@ class Trace:
                 break
             chosen.append(best)
             held = terms[units == best]
-            open_weights[held] = 0
+            open_weights[held] = open_weights[self.in_titles[source]] = 0
             quoted[held] |= len(chosen) <= _COUNTED_QUOTES
 
         passages = self.collection.passages[span]
