@@ -47,3 +47,7 @@ def test_link_targets_can_be_left_out_but_code_is_untouched():
     source = f"See [the guide](/x_(y)) and [![badge](b.svg)](/ci).\n\n- a\n    - [b](/b)\n\n{code}"
     assert read(source, links=False).text == f"See the guide and badge.\n\n- a\n    - b\n\n{code}"
     assert read(source, links=False, mode="raw").text == source
+
+
+def test_invisible_tag_characters_are_dropped():
+    assert read("# Salt\U000e0068\U000e0069 it").text == "# Salt it"

@@ -38,7 +38,7 @@ def read(content, **options):
             "10<sup>6</sup> or 10<sup>2</sup>, ~~$20~~ $15",
         ),
         (r"a{\v hidden}{\deleted gone}\v x\v0 b", "ab"),
-        (r"Fact{\super\chftn}{\footnote\pard{\super\chftn} Source.} More", "Fact [note: Source.] More"),
+        (r"Fact{\super\chftn}{\footnote\pard{\super\chftn} Source.\par} More", "Fact [note: Source.] More"),
         (r"a{\shp{\*\shpinst{\sp{\sn x}{\sv 1}}{\shptxt Box}}{\shprslt Box}}b", "a\nBox\nb"),
         (
             r"\trowd\intbl a\par b\cell\cell 007\cell\row\intbl c\cell\row\pard d\par e",
@@ -48,6 +48,7 @@ def read(content, **options):
             f"{LINK % ('a', 'one')} and {LINK % ('b', 'two')}",
             "[one](https://a.example/) and [two](https://b.example/)",
         ),
+        (r"\intbl a\nestcell{\*\nesttableprops\trowd\nestrow}{\nonesttables\par}b\nestcell", "a |\nb |"),
         (r"Page {\field{\*\fldinst PAGE}{\fldrslt 3}}", "Page 3"),
         ("a{\\pict\\bin4 }\0{\\}{\\pict 89504e}b", "ab"),
         (r"a {\mmath{\*\moMath{\mr x}}} b", "a [equation] b"),

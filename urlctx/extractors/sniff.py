@@ -59,6 +59,7 @@ _SPELLINGS = {
     UNKNOWN: "binary/octet-stream application/octetstream application/x-octet-stream application/binary "
     "application/download application/x-download application/force-download application/unknown "
     "unknown/unknown */*",
+    PLAIN: "application/text application/txt",
     PDF: "application/x-pdf text/pdf",
     JSON: "text/json text/x-json application/x-json",
     "application/x-ndjson": "application/ndjson application/jsonl application/jsonlines "
@@ -103,9 +104,10 @@ _LATE_PDF = re.compile(rb"%PDF-\d\.\d(?P<comments>(?:\s*+%[^\r\n]*+){0,8})\s+\d+
 _HTML_TAGS = (
     rb"(?:html|head|body|title|meta|link|base|script|noscript|style|iframe|frameset|div|span|p|a|b|i|em|"
     rb"strong|font|center|br|hr|h[1-6]|img|table|tr|td|ul|ol|li|dl|pre|code|blockquote|form|input|select|"
-    rb"main|article|section|header|footer|nav|figure|details)[\s/>]"
+    rb"main|article|section|header|footer|nav|figure|details|aside|template|button|label|textarea|"
+    rb"video|audio|picture|ruby|sup|sub|small|del|ins|u|s)[\s/>]"
 )
-_PROLOG = rb"(?:\s++|<!--.*?-->|<\?xml[^>]*+>)*+"
+_PROLOG = rb"(?>\s++|<!--.*?-->|<\?xml[^>]*+>)*+"
 _HTML_DOCUMENT = re.compile(_PROLOG + rb"<(?:!doctype\s+html|html|head|body)[\s>]", re.DOTALL | re.IGNORECASE)
 _HTML_FRAGMENT = re.compile(_PROLOG + b"<" + _HTML_TAGS, re.DOTALL | re.IGNORECASE)
 _ANY_HTML = re.compile(
@@ -116,7 +118,7 @@ _XML_ROOT = re.compile(_PROLOG + rb"<(?:!DOCTYPE\s+)?([A-Za-z_\x80-\xff][\w:.\x8
 _FEED_ROOTS = (b"rss", b"feed", b"rdf:RDF", b"urlset", b"sitemapindex")
 # JSON's tokens and nothing else, though the head may end in the middle of one.
 _JSON_TOKENS = re.compile(
-    rb'\s*[\[{](?:[\s\[\]{},:\d.eE+-]++|"(?:[^"\\]++|\\.?)*+"?|true|false|null|NaN|Infinity)*+[a-zNI]{0,7}'
+    rb'\s*[\[{](?>[\s\[\]{},:\d.eE+-]++|"(?>[^"\\]++|\\.?)*+"?|true|false|null|NaN|Infinity)*+[a-zNI]{0,7}'
 )
 
 

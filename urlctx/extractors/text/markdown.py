@@ -10,6 +10,8 @@ from urlctx.extractors.text.plain import declared_charset, decode_text
 # How far into the text the front matter and the first heading are looked for.
 _TITLE_REACH = 16_384
 
+# Markdown stands in for the page, so it may hide no more text from a reader than the HTML could.
+_INVISIBLE_TAGS = re.compile("[\U000e0000-\U000e007f]")
 _FRONT_MATTER = re.compile(
     r"\s*+(---|\+\+\+)[ \t]*\n(?=[\w#])(.*?)\n(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
 )
@@ -26,10 +28,10 @@ _HEADING = re.compile(
     r"|<h1\b[^<>]*>(?P<tagged>(?s:.{1,1000}?))</h1>",
     re.MULTILINE,
 )
-_TARGET = r"\((?:[^()\n]|\([^()\n]*+\))*+\)"
+_TARGET = r"\((?>[^()\n]|\([^()\n]*+\))*+\)"
 _CODE_OR_LINK = re.compile(
     rf"(?P<code>{_FENCED_CODE}|``.{{1,500}}?``|`[^`\n]*+`|^(?: {{4}}|\t)[ \t]*+(?![*+-] |\d+\. ).*)"
-    rf"|(?<![A-Za-z0-9_\]\\])!?\[(?P<label>(?:[^\[\]]|\[[^\[\]]*+\])*+)\]{_TARGET}",
+    rf"|(?<![A-Za-z0-9_\]\\])!?\[(?P<label>(?>[^\[\]]|\[[^\[\]]*+\])*+)\]{_TARGET}",
     re.MULTILINE,
 )
 _TITLE_DECORATION = re.compile(
@@ -41,6 +43,8 @@ _TITLE_DECORATION = re.compile(
 def extract_markdown(payload: Payload) -> Extraction:
     """The Markdown itself. Its title is that of its front matter, or else its first heading."""
     text = decode_text(payload, declared_charset(payload))
+    if payload.mode != "raw":
+        text = _INVISIBLE_TAGS.sub("", text)
     head = text[:_TITLE_REACH].replace("\r\n", "\n")
     front_matter = _FRONT_MATTER.match(head)
     fields = _fields(front_matter[2]) if front_matter else {}

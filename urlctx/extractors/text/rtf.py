@@ -18,16 +18,17 @@ from urlctx.extractors.text.plain import extract_plain
 MAX_DEPTH = 1000
 
 _START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=\{\\rtf)")
+# Repeated groups are atomic, since Python before 3.11.5 mismatches a possessive repeat of any other group.
 # Most of a file is formatting, so a stretch of such words is one token, with no group of its own.
-_FORMATTING = rb"(?:\\(?!(?:%b)(?![a-zA-Z]))[a-zA-Z]++-?\d*+ ?[\r\n]*+)++" % b"|".join(sorted(tables.WORDS))
+_FORMATTING = rb"(?>\\(?!(?:%b)(?![a-zA-Z]))[a-zA-Z]++-?\d*+ ?[\r\n]*+)++" % b"|".join(sorted(tables.WORDS))
 _TOKEN = re.compile(
-    rb"(?P<run>(?:[^\\{}]++|\\'[0-9a-fA-F]{2}|\\[\\{}])++)|%b"
+    rb"(?P<run>(?>[^\\{}]++|\\'[0-9a-fA-F]{2}|\\[\\{}])++)|%b"
     rb"|\\(?P<word>[a-zA-Z]++)(?P<number>-?\d{1,10})? ?[\r\n]*"
     rb"|\\?(?P<symbol>.)" % _FORMATTING,
     re.DOTALL,
 )
 # Unicode characters in their usual spelling, each with a question mark for readers that know no Unicode.
-_UNICODE_RUN = re.compile(rb"(?:\\u-?\d{1,5} ?(?:\?|\\'3f))++")
+_UNICODE_RUN = re.compile(rb"(?>\\u-?\d{1,5} ?(?:\?|\\'3f))++")
 _UNICODE_UNIT = re.compile(rb"u(-?\d+)")
 _ESCAPE = re.compile(rb"\\(?:'..|.)")
 _BYTE_FOR_ESCAPE = {
@@ -126,6 +127,8 @@ class _Reader:
     def _close_group(self) -> None:
         closing, self._group = self._group.closing, self._outer.pop()
         if closing:
+            if self.body[-1:] == ["\n"]:  # A note's last paragraph would end the line that cites it.
+                self.body.pop()
             self._write(closing)
 
     def _read_run(self, run: bytes) -> None:

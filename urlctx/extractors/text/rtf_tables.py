@@ -20,7 +20,7 @@ CHARACTERS = {
     b"mmath": "[equation]",
 }
 LINE_ENDS = {b"par": "\n", b"line": "\n", b"\n": "\n", b"\r": "\n", b"page": "\n\n", b"sect": "\n\n"}
-SEPARATORS = {b"tab": "\t", b"cell": " | ", b"nestcell": " | ", b"row": "\n"}
+SEPARATORS = {b"tab": "\t", b"cell": " | ", b"nestcell": " | ", b"row": "\n", b"nestrow": "\n"}
 
 # Words that turn a field of the group's state on, or off when followed by 0.
 SWITCHES = {
@@ -39,7 +39,7 @@ UNREAD = frozenset(
 )
 PAGE_FURNITURE = frozenset(b"header headerl headerr headerf footer footerl footerr footerf".split())
 DESTINATIONS = PAGE_FURNITURE | frozenset(
-    b"* upr ud fonttbl title author fldinst fldrslt footnote shpinst shptxt".split()
+    b"* upr ud fonttbl title author fldinst fldrslt footnote shpinst shptxt nesttableprops".split()
 )
 
 DOCUMENT_CODECS = {b"mac": "mac_roman", b"pc": "cp437", b"pca": "cp850"}
