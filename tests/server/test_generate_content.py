@@ -104,7 +104,7 @@ async def test_a_chat_with_automatic_function_calls(connect, pages):
 @pytest.mark.parametrize("reply", [OSError("gone"), ["Half ", OSError("gone")]], ids=["at once", "midway"])
 async def test_a_failing_stream_raises_in_the_sdk(connect, reply):
     client = await connect(ScriptedModel(reply))
-    with pytest.raises(errors.ServerError, match="gone"):
+    with pytest.raises(errors.ServerError, match="the model failed"):
         [chunk async for chunk in await client.models.generate_content_stream(model=NAME, contents="Hi")]
 
 

@@ -117,14 +117,14 @@ async def test_a_providers_status_decides_whether_clients_retry(serve, http, the
     server = await serve(model=ScriptedModel(ModelError("about key sk-123", theirs)))
     response = await http.post(f"{server.url}/v1/interactions", json=HELLO)
     assert response.status == ours
-    assert ("sk-123" in await response.text()) == (theirs != 401)
+    assert ("sk-123" in await response.text()) == (theirs == 400)
 
 
 async def test_a_stream_that_fails_says_so_and_ends_as_failed(serve, http):
     server = await serve(model=ScriptedModel(["Half ", OSError("gone")]))
     response = await http.post(f"{server.url}/v1/interactions", json={**HELLO, "stream": True})
     created, *_, error, completed = await events_of(response)
-    assert "gone" in error["error"]["message"]
+    assert "the model failed" in error["error"]["message"]
     assert completed["interaction"] == {
         **created["interaction"],
         "status": "failed",

@@ -1,7 +1,9 @@
 """A generateContent request, as the interaction that means the same."""
 
 import re
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 from urlctx.interactions import InvalidRequest
@@ -11,6 +13,7 @@ _Object = dict[str, Any]
 _SAME_SETTINGS = (
     "max_output_tokens temperature top_p top_k seed stop_sequences presence_penalty frequency_penalty"
 )
+_PART_FIELDS = "text inline_data function_call function_response thought thought_signature"
 _SCHEMA_COUNTS = ("minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties")
 
 
@@ -69,49 +72,47 @@ def _system_instruction(content: Any) -> str:
 
 
 def _steps(contents: Any) -> Iterator[_Object]:
-    # A call's id is optional here, so each gets one of ours, and responses find it by id or else by name.
-    waiting: dict[str, list[tuple[Any, str]]] = {}
+    calls = _OpenCalls()
     for turn, given in enumerate(_each(contents)):
         content = _fields(given, "role parts", f"contents[{turn}]")
-        kind = "model_output" if content.get("role") == "model" else "user_input"
         blocks: list[_Object] = []
-        calls: list[_Object] = []
         for index, item in enumerate(_each(content.get("parts"))):
             where = f"contents[{turn}].parts[{index}]"
-            part = _fields(
-                item, "text inline_data function_call function_response thought thought_signature", where
-            )
+            part = _fields(item, _PART_FIELDS, where)
             if "function_call" in part:
-                call = _fields(part["function_call"], "id name args", where)
-                name, ours = convert(call.get("name"), str, f"{where}.name"), f"call_{turn}_{index}"
-                waiting.setdefault(name, []).append((call.get("id"), ours))
-                calls.append(
-                    {"type": "function_call", "id": ours, "name": name, "arguments": call.get("args", {})}
-                )
+                yield calls.open(_fields(part["function_call"], "id name args", where))
             elif "function_response" in part:
-                yield _function_result(_fields(part["function_response"], "id name response", where), waiting)
+                yield calls.close(_fields(part["function_response"], "id name response", where))
             elif "inline_data" in part:
-                media = _fields(part["inline_data"], "data mime_type display_name", where)
-                family = str(media.get("mime_type", "image")).partition("/")[0]
-                blocks.append(
-                    {**media, "type": family if family in ("image", "audio", "video") else "document"}
-                )
+                blocks.append(_media(_fields(part["inline_data"], "data mime_type display_name", where)))
             elif not part.get("thought"):
                 blocks.append({"type": "text", "text": part.get("text", "")})
-        yield {"type": kind, "content": blocks}
-        yield from calls
+        yield {"type": "model_output" if content.get("role") == "model" else "user_input", "content": blocks}
 
 
-def _function_result(response: _Object, waiting: dict[str, list[tuple[Any, str]]]) -> _Object:
-    calls = waiting.get(str(response.get("name")))
-    if not calls:
-        raise InvalidRequest(f"functionResponse: no functionCall to {response.get('name')!r} awaits one")
-    position = next((index for index, call in enumerate(calls) if call[0] == response.get("id")), 0)
-    return {
-        "type": "function_result",
-        "call_id": calls.pop(position)[1],
-        "result": response.get("response", {}),
-    }
+class _OpenCalls:
+    """Pairs responses with calls. Ids are optional in this API, so there may be only a name to go by."""
+
+    def __init__(self) -> None:
+        self._ids = (f"call_{number}" for number in count())
+        self._by_name: defaultdict[str, OrderedDict[str, str]] = defaultdict(OrderedDict)
+
+    def open(self, call: _Object) -> _Object:
+        name, ours = call.get("name"), next(self._ids)
+        self._by_name[str(name)][str(call.get("id") or ours)] = ours
+        return {"type": "function_call", "id": ours, "name": name, "arguments": call.get("args", {})}
+
+    def close(self, response: _Object) -> _Object:
+        waiting = self._by_name[name := str(response.get("name"))]
+        if not waiting:
+            raise InvalidRequest(f"functionResponse: no functionCall to {name!r} awaits one")
+        ours = waiting.pop(str(response.get("id")), None) or waiting.popitem(last=False)[1]
+        return {"type": "function_result", "call_id": ours, "result": response.get("response", {})}
+
+
+def _media(inline: _Object) -> _Object:
+    family = str(inline.get("mime_type", "image")).partition("/")[0]
+    return {**inline, "type": family if family in ("image", "audio", "video") else "document"}
 
 
 def _tools(given: Any) -> Iterator[_Object]:

@@ -6,7 +6,7 @@ from typing import Any
 from aiohttp import web
 
 from urlctx.errors import ConfigError, ModelError, TooManyUrls
-from urlctx.interactions import InteractionNotFound, InvalidRequest, SearchError
+from urlctx.interactions import InteractionNotFound, SearchError
 
 logger = logging.getLogger("urlctx.server")
 
@@ -38,19 +38,19 @@ class Problem(Exception):
         match error:
             case Problem():
                 return error
-            case InvalidRequest() | TooManyUrls() | ConfigError():
+            case ConfigError() | TooManyUrls():
                 return cls(400, str(error))
             case InteractionNotFound():
                 return cls(404, str(error))
-            case ModelError(http_status=401 | 403):
-                logger.warning("%r", error)
-                # The provider's own words can quote part of the operator's key.
-                return cls(502, "the model's provider refused this server's credentials")
-            case ModelError(http_status=400 | 413 | 422 | 429 as status):
-                return cls(429 if status == 429 else 400, str(error))
+            case ModelError(http_status=400 | 413 | 422):
+                return cls(400, str(error))
             case ModelError() | SearchError():
+                # These can quote part of the operator's key or an inner address, so only the log gets them.
                 logger.warning("%r", error)
-                return cls(502, str(error))
+                culprit = "search backend" if isinstance(error, SearchError) else "model"
+                theirs = getattr(error, "http_status", None)
+                failed = f"the {culprit} failed with HTTP {theirs}" if theirs else f"the {culprit} failed"
+                return cls(429 if theirs == 429 else 502, f"{failed}; the server's log has the details")
         logger.error("unexpected error", exc_info=error)
         return cls(500, "internal error; the server's log has the details")
 

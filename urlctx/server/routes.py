@@ -1,5 +1,6 @@
 """What each route does."""
 
+import asyncio
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
 from typing import TYPE_CHECKING, Annotated, Any
@@ -100,7 +101,8 @@ class Routes:
         stream = action == "streamGenerateContent"
         if stream and request.query.get("alt") != "sse":
             raise InvalidRequest("streamGenerateContent is not supported without ?alt=sse")
-        body = {**generate_request.translate(await read_json(request)), "stream": stream, "store": False}
+        body = await asyncio.to_thread(generate_request.translate, await read_json(request))
+        body |= {"stream": stream, "store": False}
         outcome = await self._interactions.respond(body, self._model, capped=True)
         if isinstance(outcome, Interaction):
             return json_reply(generate_reply.whole(outcome))
