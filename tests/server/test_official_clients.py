@@ -1,5 +1,6 @@
 """Programs written for Gemini, redirected by two environment variables and nothing else."""
 
+import asyncio
 import json
 import sys
 
@@ -77,3 +78,16 @@ async def test_the_same_with_curl(serve, pages):
         pages.korean,
         KIMCHI,
     )
+
+
+async def test_the_two_user_agents_that_older_python_sdks_send_are_accepted(serve):
+    server = await serve()
+    reader, writer = await asyncio.open_connection(*server.url.removeprefix("http://").split(":"))
+    for headers, status in [
+        (b"User-Agent: a\r\nAccept: */*\r\nuser-agent: b", b"200"),
+        (b"Host: localhost", b"400"),
+    ]:
+        writer.write(b"GET /health HTTP/1.1\r\nHost: localhost\r\n" + headers + b"\r\n\r\n")
+        assert (await reader.readuntil(b"\r\n\r\n")).split()[1] == status
+        await (reader.readuntil(b"}") if status == b"200" else reader.read())
+    writer.close()

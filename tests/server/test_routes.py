@@ -91,6 +91,7 @@ async def test_a_request_can_narrow_the_policy_and_not_widen_it(serve, http, pag
         ),
         ("/v1/interactions", {**HELLO, "previous_interaction_id": "gone"}, 404, "gone"),
         ("/v1/interactions/x/cancel", {}, 400, "cancel"),
+        ("/v1/models/m:generateContent", {"contents": {"role": "tool", "parts": {"text": "x"}}}, 400, "tool"),
         ("/v1/models/m:countTokens", {}, 400, "countTokens"),
         ("/v1/models/m:streamGenerateContent", {}, 400, "alt=sse"),
         ("/v1/read", {"urls": [f"invalid{n}" for n in range(21)]}, 400, "at most 20"),

@@ -3,6 +3,7 @@
 import asyncio
 import signal
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import click
@@ -10,15 +11,16 @@ import click
 from urlctx.cli.options import engine_options
 from urlctx.interactions import DEFAULT_MAX_TOKENS
 
+_option = partial(click.option, show_default=True)
 _POSITIVE = click.IntRange(min=1)
 
 
-@click.command(context_settings={"show_default": True})
-@click.option("--host", default="127.0.0.1", help="Address to listen on. Any but loopback needs an API key.")
-@click.option("--port", default=8080, type=click.IntRange(0, 65535), help="Port; 0 takes any free one.")
-@click.option("--model", default="extractive", help="The model that answers, whichever a request names.")
-@click.option("--search", metavar="URL", help="A SearXNG address, for the google_search tool.")
-@click.option(
+@click.command()
+@_option("--host", default="127.0.0.1", help="Address to listen on. Any but loopback needs an API key.")
+@_option("--port", default=8080, type=click.IntRange(0, 65535), help="Port; 0 takes any free one.")
+@_option("--model", default="extractive", help="The model that answers, whichever a request names.")
+@_option("--search", metavar="URL", help="A SearXNG address, for the google_search tool.")
+@_option(
     "--api-key",
     "api_keys",
     multiple=True,
@@ -26,10 +28,10 @@ _POSITIVE = click.IntRange(min=1)
     show_envvar=True,
     help="A key that clients must send. Repeat it, or put spaces between keys in the variable.",
 )
-@click.option(
+@_option(
     "--max-tokens", default=DEFAULT_MAX_TOKENS, type=_POSITIVE, help="Fetched content in one model call."
 )
-@click.option("--max-requests", default=128, type=_POSITIVE, help="Requests that may run at once.")
+@_option("--max-requests", default=128, type=_POSITIVE, help="Requests that may run at once.")
 @engine_options(default_cache="memory")
 def serve(engine_settings: dict[str, Any], max_tokens: int, max_requests: int, **settings: Any) -> None:
     """Serve Gemini's API with URL context, for Google's SDKs and any HTTP client."""

@@ -71,8 +71,9 @@ class ProviderModel:
             raise ConfigError(f"cannot use the model {self.name}: {error}") from error
         except exceptions.AgentRunError as error:
             message = f"the model {self.name} failed: {error}"
-            if isinstance(error, exceptions.ModelContextWindowExceededError):
-                message += " (a lower max_tokens sends it less of each page)"
+            # Local servers word this in ways that pydantic-ai does not know.
+            if isinstance(error, exceptions.ModelContextWindowExceededError) or "context size" in message:
+                message += " (lower max_tokens or --max-tokens to send it less of each page)"
             raise ModelError(message, getattr(error, "status_code", None)) from error
         for chunk in self._ending(response, request.stream):
             yield chunk

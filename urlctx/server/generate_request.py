@@ -87,7 +87,8 @@ def _steps(contents: Any) -> Iterator[_Object]:
                 blocks.append(_media(_fields(part["inline_data"], "data mime_type display_name", where)))
             elif not part.get("thought"):
                 blocks.append({"type": "text", "text": part.get("text", "")})
-        yield {"type": "model_output" if content.get("role") == "model" else "user_input", "content": blocks}
+        if blocks:
+            yield {"role": content.get("role") or "user", "content": blocks}
 
 
 class _OpenCalls:

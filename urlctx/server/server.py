@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 import msgspec
@@ -15,6 +16,7 @@ from urlctx.interactions import DEFAULT_MAX_TOKENS, Interactions, InteractionSto
 from urlctx.models import Model, ModelSpec
 from urlctx.server.access import OWNER, Access, is_loopback
 from urlctx.server.bodies import BEGUN_REPLY
+from urlctx.server.connection import Connection
 from urlctx.server.problems import Problem
 from urlctx.server.routes import Routes
 
@@ -77,19 +79,13 @@ class Server:
             model = await self._interactions.models.resolve(self._model)
             app = web.Application(middlewares=[self._serve], client_max_size=self._limits.max_body)
             app.add_routes(Routes(self._engine, self._interactions, model).table())
-            # No access log, because a key may be in the query. Draining is done here, before aiohttp's own.
-            runner = web.AppRunner(
-                app, handler_cancellation=True, access_log=None, auto_decompress=False, shutdown_timeout=0.1
-            )
+            # By the time the runner shuts down, requests have had their time to drain.
+            runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.1)
             await runner.setup()
             stack.push_async_callback(runner.cleanup)
-            site = web.TCPSite(runner, self._host, self._port)
-            try:
-                await site.start()
-            except (OSError, OverflowError) as error:
-                raise ConfigError(f"cannot listen on {self._host} port {self._port}: {error}") from error
-            stack.push_async_callback(self._drain, site)
-            host, port = runner.addresses[0][:2]
+            listener = await self._listen(runner)
+            stack.push_async_callback(self._drain, listener)
+            host, port = listener.sockets[0].getsockname()[:2]
             _refuse_to_call_itself(model, port)
             self.url = str(yarl.URL.build(scheme="http", host=host, port=port))
             self._closing = stack.pop_all()
@@ -98,9 +94,19 @@ class Server:
     async def __aexit__(self, *error: object) -> None:
         await self._closing.aclose()
 
-    async def _drain(self, site: web.TCPSite) -> None:
+    async def _listen(self, runner: web.AppRunner) -> asyncio.Server:
+        assert runner.server is not None
+        connect = partial(Connection, runner.server)
+        try:
+            return await asyncio.get_running_loop().create_server(
+                connect, self._host, self._port, backlog=512
+            )
+        except (OSError, OverflowError) as error:
+            raise ConfigError(f"cannot listen on {self._host} port {self._port}: {error}") from error
+
+    async def _drain(self, listener: asyncio.Server) -> None:
         self._draining = True
-        await site.stop()
+        listener.close()
         if self._running:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._idle.wait(), self._limits.drain)

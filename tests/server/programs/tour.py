@@ -15,7 +15,7 @@ for event in create(model=model, input=f"{page} 요약해 줘", tools=[{"type": 
     if delta and delta.type == "text":
         text += delta.text
     elif delta and delta.type == "url_context_result":
-        seen["statuses"] = [item.status for item in delta.result]
+        seen["statuses"] = [dict(item)["status"] for item in delta.result]
     elif delta and delta.type == "text_annotation_delta":
         seen["cited"] = [
             text.encode()[note.start_index : note.end_index].decode() for note in delta.annotations
@@ -32,9 +32,9 @@ asking = create(model=model, input=f"Is it the weather for {page} ?", tools=tool
 call = asking.steps[-1]
 result = {"type": "function_result", "call_id": call.id, "name": call.name, "result": "snow"}
 done = create(model=model, input=[result], tools=tools, previous_interaction_id=asking.id)
-seen["function"] = [asking.status, call.name, call.arguments, done.output_text]
+seen["function"] = [asking.status, call.name, call.arguments, done.steps[-1].content[0].text]
 
-seen["stored"] = client.interactions.get(done.id).output_text
+seen["stored"] = client.interactions.get(done.id).steps[-1].content[0].text
 client.interactions.delete(done.id)
 try:
     client.interactions.get(done.id)
