@@ -1,5 +1,7 @@
 """The exception tree. Errors of other libraries are mapped onto it where they arise."""
 
+import msgspec
+
 from urlctx.document import Failure, Reason
 
 
@@ -17,6 +19,10 @@ class ReadError(UrlctxError):
     def __str__(self) -> str:
         where = f" ({self.failure.url})" if self.failure.url else ""
         return f"{self.failure.reason}: {self.failure.message}{where}"
+
+    def but(self, **changes: object) -> "ReadError":
+        """The same error, with some fields of its failure changed."""
+        return ReadError(msgspec.structs.replace(self.failure, **changes))
 
 
 class TooManyUrls(UrlctxError):

@@ -29,12 +29,12 @@ class Policy(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
             ("allow_networks", _network),
             ("allow_domains", _domain),
             ("deny_domains", _domain),
-            ("blocklists", os.fspath),
+            ("blocklists", os.path.expanduser),
         ):
             given = getattr(self, field)
             # A lone string would otherwise be taken letter by letter.
             entries = [given] if isinstance(given, str | os.PathLike) else given
-            msgspec.structs.force_setattr(self, field, tuple(map(normalise, entries)))
+            msgspec.structs.force_setattr(self, field, tuple(normalise(str(entry)) for entry in entries))
 
 
 class Limits(msgspec.Struct, frozen=True, kw_only=True):
@@ -67,7 +67,7 @@ class Limits(msgspec.Struct, frozen=True, kw_only=True):
 
 def _network(entry: str) -> str:
     try:
-        return str(ipaddress.ip_network(str(entry).strip(), strict=False))
+        return str(ipaddress.ip_network(entry.strip(), strict=False))
     except ValueError:
         raise ConfigError(f"allow_networks takes ranges such as 10.0.0.0/8, not {entry!r}") from None
 

@@ -3,8 +3,6 @@
 from pkgutil import resolve_name
 from typing import get_args
 
-import msgspec
-
 from urlctx.document import Document, Mode, Reason
 from urlctx.errors import ConfigError, ReadError, refusal
 from urlctx.extractors.base import Extraction, Extractor, Extractors, Payload
@@ -59,7 +57,7 @@ def extract(
     try:
         return run_extractor(find_extractor(media_type, extractors), payload)
     except ReadError as error:
-        raise ReadError(msgspec.structs.replace(error.failure, url=url)) from error.__cause__
+        raise error.but(url=url) from error.__cause__
 
 
 def check_mode(mode: str) -> None:

@@ -1,0 +1,5 @@
+"""Runs a page's scripts to get the text that they would show."""
+
+from urlctx.browser.base import Load, Renderer
+
+__all__ = ["Load", "Renderer"]

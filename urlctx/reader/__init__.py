@@ -1,0 +1,1 @@
+"""Takes one URL through the stages: validate, cache, fetch, extract, moderate."""

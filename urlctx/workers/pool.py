@@ -1,0 +1,167 @@
+"""Decides where each extraction runs, and starts and retires workers to match the load.
+
+A worker takes a few hundred milliseconds to start and a typical page a few to extract. So small text runs
+on one thread of this process until there is enough of it to pay for workers.
+"""
+
+import asyncio
+import os
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from weakref import WeakSet
+
+from urlctx.deadline import Deadline
+from urlctx.document import Document
+from urlctx.errors import ConfigError
+from urlctx.extractors.base import Extractor, Payload
+from urlctx.extractors.dispatch import BUILT_IN
+from urlctx.options import Limits
+from urlctx.stats import Stats
+from urlctx.workers.wire import perform
+from urlctx.workers.worker import Worker
+
+_SMALL_BODY = 512 * 1024
+# Their decoders are native code, and a few bytes can ask for any amount of time or memory.
+_ALWAYS_ISOLATED = ("application/pdf", "image/")
+_WAITS_BEFORE_WORKERS = 32
+_IDLE_SECONDS = 60.0
+
+
+@dataclass(slots=True)
+class _Waiter:
+    extractor: str
+    small: bool
+    # None grants the in-process thread.
+    granted: asyncio.Future[Worker | None]
+
+
+class WorkerPool:
+    def __init__(self, limits: Limits, stats: Stats) -> None:
+        self._size = limits.workers or usable_cores()
+        self._memory = limits.worker_memory
+        self._stats = stats
+        self._thread = ThreadPoolExecutor(1, "urlctx-extract")
+        self._thread_busy = False
+        self._waits = 0
+        self._waiters: deque[_Waiter] = deque()
+        self._starting: set[asyncio.Task[None]] = set()
+        self._idle: dict[Worker, asyncio.TimerHandle] = {}
+        # Each busy worker, and whether its job is small and so about to end.
+        self._busy: dict[Worker, bool] = {}
+        self._unjoined: WeakSet[Worker] = WeakSet()
+
+    async def extract(self, extractor: Extractor | str, payload: Payload, deadline: Deadline) -> Document:
+        if not isinstance(extractor, str):
+            # A function object cannot be handed to another process without pickle.
+            return (await asyncio.to_thread(perform, extractor, payload)).unwrap()
+        small = (
+            len(payload.body) <= _SMALL_BODY
+            and not payload.media_type.startswith(_ALWAYS_ISOLATED)
+            and extractor in BUILT_IN.values()
+        )
+        worker = await self._wait_for_place(extractor, small, deadline)
+        try:
+            if worker is None:
+                outcome = await asyncio.wrap_future(self._thread.submit(perform, extractor, payload))
+            else:
+                outcome = await worker.run(extractor, payload)
+        except BaseException:
+            self._release(worker, broken=True)
+            raise
+        self._release(worker)
+        return outcome.unwrap()
+
+    def close(self) -> None:
+        for task in self._starting:
+            task.cancel()
+        for timer in self._idle.values():
+            timer.cancel()
+        workers = list(self._unjoined)
+        for worker in workers:
+            worker.stop()
+        for worker in workers:
+            worker.join()
+        self._thread.shutdown(cancel_futures=True)
+
+    async def _wait_for_place(self, extractor: str, small: bool, deadline: Deadline) -> Worker | None:
+        granted: asyncio.Future[Worker | None] = asyncio.get_running_loop().create_future()
+        self._waiters.append(_Waiter(extractor, small, granted))
+        self._assign()
+        if granted.done():
+            return granted.result()
+        self._waits += 1
+        try:
+            with deadline.paused():
+                return await granted
+        except asyncio.CancelledError:
+            if not granted.cancelled() and granted.exception() is None:
+                self._release(granted.result())
+            raise
+
+    def _release(self, worker: Worker | None, broken: bool = False) -> None:
+        if worker is None:
+            self._thread_busy = False
+        else:
+            self._busy.pop(worker, None)
+            if broken:
+                worker.stop()
+            else:
+                self._idle[worker] = asyncio.get_running_loop().call_later(
+                    _IDLE_SECONDS, self._retire, worker
+                )
+        self._assign()
+
+    def _retire(self, worker: Worker) -> None:
+        del self._idle[worker]
+        worker.stop()
+        self._waits = 0
+
+    def _assign(self) -> None:
+        """Hand the free places to the waiters, oldest first, and start workers for those left over."""
+        waiting: deque[_Waiter] = deque()
+        for waiter in self._waiters:
+            if waiter.granted.done():
+                continue
+            if worker := self._take_idle():
+                self._busy[worker] = waiter.small
+                waiter.granted.set_result(worker)
+            elif waiter.small and not self._thread_busy and not any(self._busy.values()):
+                # The thread competes with the event loop, so it rests if a worker will soon be free.
+                self._thread_busy = True
+                waiter.granted.set_result(None)
+            else:
+                waiting.append(waiter)
+        self._waiters = waiting
+        wanting = [waiter for waiter in waiting if not waiter.small or self._waits >= _WAITS_BEFORE_WORKERS]
+        room = self._size - len(self._busy) - len(self._idle)
+        for waiter in wanting[len(self._starting) : room]:
+            self._starting.add(asyncio.create_task(self._start_worker(waiter)))
+
+    def _take_idle(self) -> Worker | None:
+        while self._idle:
+            worker, timer = self._idle.popitem()
+            timer.cancel()
+            if worker.alive:
+                return worker
+            worker.stop()
+        return None
+
+    async def _start_worker(self, cause: _Waiter) -> None:
+        worker = Worker()
+        self._unjoined.add(worker)
+        self._stats.workers_started += 1
+        failed = False
+        try:
+            await worker.start(self._memory, [cause.extractor] if cause.small else [])
+        except ConfigError as error:
+            failed = True
+            if not cause.granted.done():
+                cause.granted.set_exception(error)
+        finally:
+            self._starting.discard(asyncio.current_task())
+        self._release(worker, broken=failed)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
