@@ -15,6 +15,7 @@ _INLINE_MARKUP = re.compile(
     re.VERBOSE,
 )
 _BLOCK_MARKUP = re.compile(r"#{1,6}(?: |$)|[>|]|[-=_*+ ]+$|\[[^\]]*\]:")
+_CLOSING_HASHES = re.compile(r"(?<= )#(?=#*$)")
 _MARKER = re.compile(r"(?i)<!--(?= ?page)")
 
 
@@ -32,18 +33,13 @@ def write_blocks(blocks: list[Block], joiner: Joiner) -> list[str]:
         if isinstance(block, Table):
             written.append(_table(block, joiner))
         elif block.level:
-            written.append(
-                f"{'#' * block.level} {re.sub(' #(?=#*$)', _escaped_end, _inline(joiner.join(block.text)))}"
-            )
+            title = _CLOSING_HASHES.sub(r"\\#", _inline(joiner.join(block.text)))
+            written.append(f"{'#' * block.level} {title}")
         elif block.kind == "code":
             written.append(_code(block))
         else:
             written.append(_line(joiner.join(block.text)))
     return [text for text in written if text]
-
-
-def _escaped_end(hashes: re.Match[str]) -> str:
-    return r" \#"
 
 
 def _inline(text: str) -> str:
@@ -68,7 +64,10 @@ def _item(item: Paragraph, indents: list[float], joiner: Joiner) -> str:
     while indents and indents[-1] > first.start - first.size / 2:
         indents.pop()
     indents.append(first.start)
-    return f"{'  ' * (len(indents) - 1)}- {_line(_BULLET.sub('', joiner.join(item.text)))}".rstrip()
+    # An asterisk may be the mark of a footnote, and is as good a bullet in Markdown.
+    bullet = "*" if first.text[0] in "*∗" else "-"
+    text = _line(_BULLET.sub("", joiner.join(item.text)))
+    return f"{'  ' * (len(indents) - 1)}{bullet} {text}".rstrip()
 
 
 def _code(code: Paragraph) -> str:

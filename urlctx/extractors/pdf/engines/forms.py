@@ -28,25 +28,26 @@ def read_fields(page: Handle, form: Handle | None) -> list[Field]:
 def _text(annotation: Handle, form: Handle | None) -> str:
     subtype = pdfium.FPDFAnnot_GetSubtype(annotation)
     if subtype == pdfium.FPDF_ANNOT_FREETEXT:
-        return wide_string(pdfium.FPDFAnnot_GetStringValue, annotation, b"Contents")
+        return _entry(annotation, b"Contents")
     if subtype != pdfium.FPDF_ANNOT_WIDGET:
         return ""
     kind = pdfium.FPDFAnnot_GetFormFieldType(form, annotation) if form else -1
+    if kind in _TICKED or (kind == -1 and _entry(annotation, b"FT") == "Btn"):
+        return "☐" if (_entry(annotation, b"AS") or _entry(annotation, b"V")) in ("", "Off") else "☒"
     if kind == -1:
         # Tools that merge or split files often keep the fields and lose the form that lists them.
-        value = wide_string(pdfium.FPDFAnnot_GetStringValue, annotation, b"V")
-        if wide_string(pdfium.FPDFAnnot_GetStringValue, annotation, b"FT") == "Btn":
-            return "☐" if value in ("", "Off") else "☒"
         flags = ctypes.c_float()
         pdfium.FPDFAnnot_GetNumberValue(annotation, b"Ff", ctypes.byref(flags))
-        return "" if int(flags.value) & pdfium.FPDF_FORMFLAG_TEXT_PASSWORD else value
-    if kind in _TICKED:
-        return "☒" if pdfium.FPDFAnnot_IsChecked(form, annotation) else "☐"
+        return "" if int(flags.value) & pdfium.FPDF_FORMFLAG_TEXT_PASSWORD else _entry(annotation, b"V")
     if kind in _CHOICES and (chosen := _chosen_labels(annotation, form)):
         return ", ".join(chosen)
     if pdfium.FPDFAnnot_GetFormFieldFlags(form, annotation) & pdfium.FPDF_FORMFLAG_TEXT_PASSWORD:
         return ""
     return wide_string(pdfium.FPDFAnnot_GetFormFieldValue, form, annotation)
+
+
+def _entry(annotation: Handle, key: bytes) -> str:
+    return wide_string(pdfium.FPDFAnnot_GetStringValue, annotation, key)
 
 
 def _chosen_labels(annotation: Handle, form: Handle) -> list[str]:

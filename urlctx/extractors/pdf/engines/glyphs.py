@@ -31,13 +31,14 @@ def read_text(page: Handle, texts: Ints) -> Text:
 
 
 def _keep_inkless_text(texts: Ints) -> None:
-    """PDFium skips text objects that leave no ink, so give them an outline.
+    """PDFium skips text objects that leave no ink, or takes them for doubles, so give them an outline.
 
     They are lone spaces, and Chinese, Japanese or Korean text in a font that this machine lacks.
     """
     objects = pointers(texts)
     boxes = bounds(objects)
-    inkless = [objects[index] for index in np.flatnonzero(boxes[:, 2] - boxes[:, 0] < 0.02).tolist()]
+    extents = boxes[:, 2:] - boxes[:, :2]
+    inkless = [objects[index] for index in np.flatnonzero(extents.min(axis=1) < 0.02).tolist()]
     if inkless:
         unchanged = ctypes.byref(pdfium.FS_MATRIX(1, 0, 0, 1, 0, 0))
         integers("FPDFTextObj_SetTextRenderMode", inkless, repeat(pdfium.FPDF_TEXTRENDERMODE_STROKE))

@@ -10,6 +10,9 @@ from urlctx.extractors.pdf.scripts import reads_right_to_left
 
 Interval = tuple[float, float]
 
+# No page has more columns than this; scattered labels can, and following them would take long.
+MAX_LANES = 100
+
 # With the private-use characters that Symbol and Wingdings bullets come out as.
 BULLETS = "•◦▪▫■□●○‣⁃∙►▶▸➢➤❖◆◇✓✔\uf06e\uf076\uf0a7\uf0a8\uf0b7\uf0d8\uf0fc"
 LABEL = re.compile(rf"[{BULLETS}*∗·–—☐☒-]|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{1,5}})[.)]|\[\w{{1,8}}\]")

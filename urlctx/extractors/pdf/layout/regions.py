@@ -14,6 +14,7 @@ import msgspec
 from urlctx.extractors.pdf.layout.aligned import has_figures
 from urlctx.extractors.pdf.layout.lines import (
     LABEL,
+    MAX_LANES,
     Interval,
     as_drawn,
     by_order,
@@ -125,7 +126,7 @@ def _groups(bands: list[list[_Piece]], gutter: float) -> list[list[list[_Piece]]
     lanes: list[Interval] = []
     for band in bands:
         if (
-            len(lanes) > 1
+            1 < len(lanes) <= MAX_LANES
             and len(widened := _lanes(band, gutter, lanes)) > 1
             and _keeps_main_gutter(lanes, widened)
         ):
@@ -134,7 +135,7 @@ def _groups(bands: list[list[_Piece]], gutter: float) -> list[list[list[_Piece]]
             continue
         group, lanes = [band], _lanes(band, gutter)
         # A column may begin higher than its neighbour.
-        while len(lanes) > 1 and groups and len(groups[-1]) == 1:
+        while 1 < len(lanes) <= MAX_LANES and groups and len(groups[-1]) == 1:
             widened = _lanes(groups[-1][0], gutter, lanes)
             if len(widened) < 2 or not _keeps_main_gutter(lanes, widened):
                 break
@@ -167,18 +168,16 @@ def _parts(group: list[list[_Piece]], gutter: float) -> Iterator[tuple[list[_Pie
     if len(parts) > 3 and (sides := _interleaved_columns(whole, gutter)):
         yield whole, sides
     else:
-        divided = [(part, _columns(part, gutter)) for part in parts]
         # Several low parts with columns are the rows of a table whose cells wrap.
-        low = [part for part, sides in divided if sides and max(len(piece.spans) for piece in part) < 16]
-        as_rows = len(low) > 2 or (
-            bool(low) and sum(len(_lanes(part, gutter)) > 1 for part in parts) > 2 * len(low) + 1
-        )
-        yield from ((part, [] if as_rows and _is_row(part, gutter) else sides) for part, sides in divided)
+        is_table = sum(len(_lanes(part, gutter)) > 1 for part in parts) > 2
+        for part in parts:
+            yield part, [] if is_table and _is_row(part, gutter) else _columns(part, gutter)
     yield from ((band, []) for band in foot)
 
 
 def _is_row(part: list[_Piece], gutter: float) -> bool:
-    return len(part) <= 2 * len(_lanes(part, gutter)) and not any(piece.table for piece in part)
+    is_low = all(len(piece.spans) < 16 and not piece.table for piece in part)
+    return is_low and len(part) <= 2 * len(_lanes(part, gutter))
 
 
 def _stands_apart(band: list[_Piece], neighbour: list[_Piece], inner_orders: list[int]) -> bool:

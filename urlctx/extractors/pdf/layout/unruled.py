@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from urlctx.extractors.pdf.layout.aligned import aligned_table, column_edges, has_figures, is_list
-from urlctx.extractors.pdf.layout.lines import CAPTION, LABEL, Interval, by_start, covered
+from urlctx.extractors.pdf.layout.lines import CAPTION, LABEL, MAX_LANES, Interval, by_start, covered
 from urlctx.extractors.pdf.layout.regions import Region
 from urlctx.extractors.pdf.model import MONO, Sheet, Span, Table
 
@@ -77,7 +77,7 @@ def _end_of_run(rows: list[Row], split: list[bool], start: int) -> int:
         row = rows[at]
         step = row[0].baseline - rows[at - 1][0].baseline
         widened = _lanes(row, lanes, size)
-        if not 0 < step < 3.6 * size or len(widened) < 2 or row[0].size > 1.15 * size:
+        if not 0 < step < 3.6 * size or not 1 < len(widened) <= MAX_LANES or row[0].size > 1.15 * size:
             break
         if split[at]:
             if len(widened) < 0.6 * len(lanes) and at > start + 1:
