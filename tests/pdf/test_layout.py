@@ -191,3 +191,9 @@ def test_no_word_is_lost_wherever_it_stands(seed):
             [rule(35, y, 555, y), rule(x, 50, x, 740), rule(x, y, x + 130, y), rule(x, y, x, y + 70)]
         )
     assert set(re.findall(r"w\d+x", read(pdf(content)).text)) == {f"w{at}x" for at in range(len(places))}
+
+
+def test_a_repeated_label_stays_with_its_changing_value():
+    names = ["North", "South", "East"]
+    body = pdf(*(text(72, 40, "Region:") + text(200, 40, name) + text(72, 200, SENTENCE) for name in names))
+    assert pages_of(body) == [f"Region: {name}\n\n{SENTENCE}" for name in names]

@@ -7,6 +7,8 @@ from itertools import pairwise
 from urlctx.extractors.pdf.layout.lines import as_drawn, side_by_side
 from urlctx.extractors.pdf.model import MONO, Sheet, Span
 
+_Finds = dict[int, list[Span]]  # by page index
+
 _MARGIN = 0.16
 _FOLIO = re.compile(
     r"(?i)(?:(?:page|p\.|seite|página|pagina|стр\.|第) ?|[-–—] ?)?(\d{1,5})"
@@ -18,35 +20,40 @@ _BESIDE_FOLIO = re.compile(
 
 
 def remove_furniture(sheets: dict[int, Sheet], body_size: float) -> None:
-    """Takes the main sheet of each page, by page number. A repeated line is kept where it first appears.
+    """Takes the main sheet of each page, by page index. A repeated line is kept where it first appears.
 
-    Only what repeats in a margin goes, and numbers that count along with the pages.
+    Only whole lines that repeat in a margin go, and numbers that count along with the pages.
     """
-    repeats: defaultdict[object, list[tuple[int, Span]]] = defaultdict(list)
-    for number, sheet in sheets.items():
+    folios: defaultdict[int, _Finds] = defaultdict(dict)
+    repeats: defaultdict[tuple[bool, str], _Finds] = defaultdict(dict)
+    for index, sheet in sheets.items():
         _remove_line_numbers(sheet)
-        for is_header, span in _margin_spans(sheet, body_size):
-            if span.size > 1.15 * body_size and not span.text.isdigit():
-                continue  # The title of a slide, say.
-            if folio := _FOLIO.fullmatch(span.text):
-                repeats[int(folio[1]) - number].append((number, span))
-            text = _BESIDE_FOLIO.sub("#", span.text) if not folio else span.text
-            repeats[text, is_header].append((number, span))
+        for is_header, row in _margin_rows(sheet, body_size):
+            words = []
+            for span in row:
+                if folio := _FOLIO.fullmatch(span.text):
+                    folios[int(folio[1]) - index].setdefault(index, []).append(span)
+                else:
+                    words.append(span)
+            # Large type is the title of a slide, say, however often it comes.
+            if words and all(span.size < 1.15 * body_size for span in words):
+                repeats[is_header, _BESIDE_FOLIO.sub("#", " ".join(span.text for span in words))][index] = (
+                    words
+                )
+
     unwanted: defaultdict[int, set[int]] = defaultdict(set)
-    for key, found in repeats.items():
-        pages = {number for number, _ in found}
-        first = min(pages)
-        if len(pages) >= min(3, max(2, len(sheets))) and len(pages) > (max(pages) - first) / 4:
-            for number, span in found:
-                if isinstance(key, int) or number > first:
-                    unwanted[number].add(span.order)
-    for number, orders in unwanted.items():
-        sheet = sheets[number]
+    for kind, kept in ((folios.values(), 0), (repeats.values(), 1)):
+        for finds in kind:
+            if len(finds) >= min(3, max(2, len(sheets))) and len(finds) > (max(finds) - min(finds)) / 4:
+                for index in sorted(finds)[kept:]:
+                    unwanted[index].update(span.order for span in finds[index])
+    for index, orders in unwanted.items():
+        sheet = sheets[index]
         sheet.spans = [span for span in sheet.spans if span.order not in orders] or sheet.spans
 
 
-def _margin_spans(sheet: Sheet, body_size: float) -> list[tuple[bool, Span]]:
-    """The spans in the outermost lines that stand clear of the rest, and whether each is at the top."""
+def _margin_rows(sheet: Sheet, body_size: float) -> list[tuple[bool, list[Span]]]:
+    """The outermost lines that stand clear of the rest, and whether each is at the top."""
     depth = _MARGIN * (sheet.bottom - sheet.top)
     baselines = sorted([span.baseline for span in sheet.spans])
     found = []
@@ -64,7 +71,7 @@ def _margin_spans(sheet: Sheet, body_size: float) -> list[tuple[bool, Span]]:
             ):
                 clear = count
                 break
-        found += [(sign > 0, span) for row in rows[:clear] for span in row]
+        found += [(sign > 0, row) for row in rows[:clear]]
     return found
 
 

@@ -111,6 +111,10 @@ def _table(lines: list[Row], sheet: Sheet) -> Table | None:
     columns: list[list[Span]] = [[] for _ in range(len(edges) + 1)]
     for span in spans:
         columns[bisect(edges, span.start)].append(span)
+    if len(columns) == 2 and [span.text for span in columns[0]] == [
+        str(at + 1) for at in range(len(columns[0]))
+    ]:
+        return None  # A list, numbered without full stops.
     if sum(map(_aligned_count, columns)) < 0.7 * len(spans):
         return None
     if sum(
