@@ -9,6 +9,14 @@ from tests.support import loopback_only
 from tests.support.site import Site
 
 
+def pytest_sessionfinish(session):
+    """CI installs everything that a test can need, so there a skip means that something is broken."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.getenv("URLCTX_NO_SKIPS") and reporter.stats.get("skipped"):
+        reporter.write_line("\nURLCTX_NO_SKIPS is set, and tests were skipped", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _guard_child_processes():
     """Python child processes load the same guard, through `sitecustomize`."""

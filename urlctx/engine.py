@@ -25,7 +25,7 @@ from urlctx.safety import Moderator
 from urlctx.stats import Stats
 from urlctx.tokens import estimate_tokens
 from urlctx.urls import find_urls
-from urlctx.urls.parse import parse_url
+from urlctx.urls.parse import distinct_urls
 from urlctx.version import __version__
 
 if TYPE_CHECKING:
@@ -129,7 +129,8 @@ class Engine:
         self, prompt: str, *, max_tokens: int | None = None, **options: Unpack[ReadOptions]
     ) -> "Context":
         """Read the URLs in `prompt` and pack them into at most `max_tokens`, for any model."""
-        return await self.pack(prompt, await self.read_many(self.urls_in(prompt), **options), max_tokens)
+        urls = await asyncio.to_thread(self.urls_in, prompt)
+        return await self.pack(prompt, await self.read_many(urls, **options), max_tokens)
 
     async def pack(
         self, question: str, results: Sequence[Result], max_tokens: int | None = None
@@ -145,15 +146,10 @@ class Engine:
 
     def urls_in(self, text: str) -> list[str]:
         """The URLs in `text`, one spelling of each. Raises `TooManyUrls` past `limits.max_urls`."""
-        distinct: dict[object, str] = {}
-        for url in find_urls(text):
-            try:
-                distinct.setdefault(parse_url(url), url)
-            except ReadError:
-                distinct[url] = url
-            if len(distinct) > self.limits.max_urls:
-                raise TooManyUrls(f"the prompt holds more than {self.limits.max_urls} distinct URLs")
-        return list(distinct.values())
+        urls = list(distinct_urls(find_urls(text)).values())
+        if len(urls) > self.limits.max_urls:
+            raise TooManyUrls(f"the prompt holds {len(urls)} distinct URLs, more than {self.limits.max_urls}")
+        return urls
 
     async def aclose(self) -> None:
         """Cancel the reads in progress and stop every connection, worker and browser."""

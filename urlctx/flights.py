@@ -5,6 +5,8 @@ from collections.abc import Callable, Coroutine, Hashable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from urlctx.errors import ConfigError
+
 T = TypeVar("T")
 
 
@@ -20,6 +22,7 @@ class Flights(Generic[T]):
     def __init__(self) -> None:
         self._flights: dict[Hashable, _Flight[T]] = {}
         self._tasks: set[asyncio.Task[T]] = set()
+        self._closed = False
 
     async def join(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
         flight = self._flights.get(key)
@@ -30,6 +33,11 @@ class Flights(Generic[T]):
         flight.waiting += 1
         try:
             return await asyncio.shield(flight.task)
+        except asyncio.CancelledError:
+            caller = asyncio.current_task()
+            if self._closed and caller and not caller.cancelling():
+                raise ConfigError("the engine was closed during this read") from None
+            raise
         finally:
             flight.waiting -= 1
             if not flight.waiting:
@@ -38,6 +46,7 @@ class Flights(Generic[T]):
                     del self._flights[key]
 
     async def aclose(self) -> None:
+        self._closed = True
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)

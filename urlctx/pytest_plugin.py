@@ -18,10 +18,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.fixture
 def url_fixtures(pytestconfig: pytest.Config) -> "Iterator[FixtureTransport]":
     """Takes urlctx offline for one test. Pages come from the fixture folder, and from `url_fixtures.add`."""
-    from urlctx.testing import FixtureTransport, offline
+    from urlctx.testing import offline
 
     named = pytestconfig.getini("urlctx_fixtures")
     folder = pytestconfig.rootpath / (named or "fixtures")
-    transport = FixtureTransport(folder if named or folder.is_dir() else None)
-    with offline(transport):
+    with offline(folder if named or folder.is_dir() else None) as transport:
         yield transport

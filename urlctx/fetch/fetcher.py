@@ -39,8 +39,7 @@ class Fetcher:
     ) -> Download:
         while True:
             try:
-                spacing = await visit.admit(url)
-                download = await self._ask(url, visit, Request(url.href, headers, method, body), spacing)
+                download = await self.fetch_once(url, visit, Request(url.href, headers, method, body))
             except ReadError as error:
                 if visit.redirects:
                     raise _after_redirect(error, url.href) from error.__cause__
@@ -62,7 +61,9 @@ class Fetcher:
         except ReadError as error:
             raise _after_redirect(error, location) from None
 
-    async def _ask(self, url: Url, visit: Visit, request: Request, spacing: float) -> Download:
+    async def fetch_once(self, url: Url, visit: Visit, request: Request) -> Download:
+        """One hop: a redirect is returned, not followed."""
+        spacing = await visit.admit(url)
         site, retries = await self.gate.site_of(url), 0
         while True:
             visit.release()
@@ -100,7 +101,7 @@ class Fetcher:
             else:
                 body = await self._bodies.read(response, url.href, visit)
         self._stats.bytes_fetched += len(body)
-        return Download(url, response.status, response.headers, body)
+        return Download(url, response.status, response.headers, body, response.cookies)
 
 
 def _wait_asked_for(download: Download, retries: int) -> float | None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import html
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -15,7 +15,7 @@ from urlctx.interactions.search import SearchBackend
 from urlctx.interactions.transcript import Transcript, new_id
 from urlctx.models import Message
 from urlctx.urls import check_url, find_urls
-from urlctx.urls.parse import parse_url
+from urlctx.urls.parse import distinct_urls
 
 if TYPE_CHECKING:
     from urlctx.context import Context
@@ -54,8 +54,8 @@ class Sources:
         # A function's result continues a question that has had its search.
         self._search = search if search_tool and messages[-1].role == "user" else None
         self._query = _query(self.question) if self._search else ""
-        self._given = _distinct(engine.urls_in(self.question) if url_tool else ())
-        self._given_earlier = _distinct(find_urls("\n".join(reversed(earlier))) if url_tool else ())
+        self._given = distinct_urls(engine.urls_in(self.question) if url_tool else ())
+        self._given_earlier = distinct_urls(find_urls("\n".join(reversed(earlier))) if url_tool else ())
 
     async def gather(
         self, transcript: Transcript, max_tokens: int, on_result: Callable[[Result], object] | None
@@ -64,10 +64,10 @@ class Sources:
         if not self._reads:
             return None
         hits = await self._find(self._search, transcript) if self._search and self._query else []
-        found = _distinct([*hits, *self.found_urls])
+        found = distinct_urls([*hits, *self.found_urls])
         given = self._given_earlier | self._given
         # Earlier dictionaries decide the order, and the last the spelling: the user's newest.
-        wanted = list((self._given | _distinct(hits) | self._given_earlier | found | given).values())
+        wanted = list((self._given | distinct_urls(hits) | self._given_earlier | found | given).values())
         limit = self._engine.limits.max_urls
         urls, self.omitted = wanted[:limit], wanted[limit:]
         self.found_urls = tuple(found.values())[:limit]
@@ -88,7 +88,7 @@ class Sources:
         transcript.add(call)
         room, pages = self._engine.limits.max_urls - len(self._given), PAGES_PER_SEARCH
         hits: list[str] = []
-        for identity, url in _distinct(await search.search(self._query)).items():
+        for identity, url in distinct_urls(await search.search(self._query)).items():
             if not (room and pages):
                 break
             hits.append(url)
@@ -133,17 +133,6 @@ def _query(question: str) -> str:
     for url in sorted(find_urls(question), key=len, reverse=True):
         question = question.replace(url, " ")
     return " ".join(question.split())[:_MAX_QUERY_CHARACTERS]
-
-
-def _distinct(urls: Iterable[str]) -> dict[object, str]:
-    """The first spelling of each URL, by what it means."""
-    spellings: dict[object, str] = {}
-    for url in urls:
-        try:
-            spellings.setdefault(parse_url(url), url)
-        except ReadError:
-            spellings[url] = url
-    return spellings
 
 
 def _as_links(urls: list[str]) -> str:

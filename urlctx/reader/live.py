@@ -7,26 +7,26 @@ from time import time
 
 import msgspec
 
-from urlctx.browser import Load, Renderer
+from urlctx.browser import Renderer
 from urlctx.cache.entry import Entry, Hop
 from urlctx.cache.freshness import Freshness, freshness_of
 from urlctx.deadline import Deadline
 from urlctx.document import Document, Reason
-from urlctx.errors import ReadError, refusal
+from urlctx.errors import ReadError
 from urlctx.extractors.base import Extractor, Payload, Refresh
 from urlctx.extractors.dispatch import BUILT_IN, find_extractor
 from urlctx.extractors.sniff import sniff_media_type
 from urlctx.fetch.fetcher import Fetcher
 from urlctx.fetch.robots import Robots
 from urlctx.fetch.status import WALL_STATUSES, status_error
-from urlctx.fetch.transport import Request
 from urlctx.fetch.visit import Download, Visit
 from urlctx.reader.admission import Admission
+from urlctx.reader.rendering import Rendering
 from urlctx.reader.settings import Query, Settings
 from urlctx.reader.tracing import Stopwatch
 from urlctx.safety import check_rating
 from urlctx.urls.github import raw_files
-from urlctx.urls.parse import Url, parse_url
+from urlctx.urls.parse import Url
 from urlctx.workers.pool import WorkerPool
 
 _ACCEPT_HTML = "text/html, application/xhtml+xml, */*;q=0.8"
@@ -53,11 +53,12 @@ class LiveReader:
     ) -> None:
         self.robots = Robots(fetcher, self._admit_robots_file, settings.headers["user-agent"])
         self._extractors = settings.extractors
-        self._max_bytes = settings.limits.max_bytes
         self._admission = admission
         self._fetcher = fetcher
         self._pool = pool
-        self._renderer = renderer
+        self._rendering = renderer and Rendering(
+            renderer, fetcher, self._admit, self._extract, settings.limits.max_bytes
+        )
 
     async def read(self, url: Url, query: Query, cached: Entry | None, watch: Stopwatch) -> Fetched:
         """Revalidates `cached` where it can."""
@@ -86,38 +87,32 @@ class LiveReader:
                     confirmed = msgspec.structs.replace(cached.document, source="revalidated")
                     return _finish(confirmed, {**cached.freshness.headers, **page.headers}, visit)
                 try:
-                    return await self._document_from(page, query, visit, watch)
+                    return await self._document_from(page, url.route, query, visit, watch)
                 except Refresh as refresh:
                     url = self._fetcher.follow(refresh.target, page, visit)
 
-    async def _document_from(self, page: Download, query: Query, visit: Visit, watch: Stopwatch) -> Fetched:
+    async def _document_from(
+        self, page: Download, route: str, query: Query, visit: Visit, watch: Stopwatch
+    ) -> Fetched:
         if error := status_error(page.status, page.headers):
             raise await self._wall_behind(page, watch) or error
         try:
-            document = await self._extract(page, page.body, page.headers.get("content-type"), query, watch)
+            document = await self._extract(page, query, watch)
             return _finish(document, page.headers, visit)
         except ReadError as error:
-            if error.failure.reason != Reason.NEEDS_JAVASCRIPT or self._renderer is None:
+            if error.failure.reason != Reason.NEEDS_JAVASCRIPT or self._rendering is None:
                 raise
-        # The page's own requests need the slot that it holds.
-        visit.release()
-        with watch.stage("render"):
-            html = await self._renderer.render(page, self._loader(query, visit), watch.deadline)
-        if len(body := html.encode(errors="replace")) > self._max_bytes:
-            raise refusal(Reason.TOO_LARGE, f"the rendered page is larger than {self._max_bytes:,} bytes")
-        document = await self._extract(page, body, "text/html; charset=utf-8", query, watch)
-        # An unchanged shell says nothing about the data that its scripts load.
-        headers = {
-            name: value for name, value in page.headers.items() if name not in ("etag", "last-modified")
-        }
-        return _finish(document, headers, visit)
+        # As in a browser, a redirect keeps the fragment that selects the view.
+        shell = msgspec.structs.replace(
+            page, url=msgspec.structs.replace(page.url, route=page.url.route or route)
+        )
+        return _finish(*await self._rendering.read(shell, query, visit, watch), visit)
 
-    async def _extract(
-        self, page: Download, body: bytes, content_type: str | None, query: Query, watch: Stopwatch
-    ) -> Document:
-        media_type, extractor = self._choose_extractor(body, content_type, page.url.href)
+    async def _extract(self, page: Download, query: Query, watch: Stopwatch) -> Document:
+        content_type = page.headers.get("content-type")
+        media_type, extractor = self._choose_extractor(page.body, content_type, page.url.href)
         payload = Payload(
-            body=body,
+            body=page.body,
             media_type=media_type,
             url=page.url.href,
             content_type=content_type,
@@ -148,25 +143,6 @@ class LiveReader:
             if error.failure.reason in _WALLS:
                 return error.but(http_status=page.status)
         return None
-
-    def _loader(self, query: Query, visit: Visit) -> Load:
-        """All of a page's requests together get as many bytes as one body."""
-        loaded = 0
-
-        async def load(request: Request) -> Download:
-            nonlocal loaded
-            if loaded > self._max_bytes:
-                raise refusal(Reason.TOO_LARGE, f"the page loads more than {self._max_bytes:,} bytes")
-            # This clock is never started, so a page cannot stop its own deadline by queueing requests.
-            clock = Deadline(visit.deadline.remaining)
-            admit = partial(self._admit, query, clock)
-            with Visit(clock, admit, cookies=visit.cookies, hops=visit.hops) as side:
-                url = parse_url(request.url)
-                answer = await self._fetcher.fetch(url, side, request.headers, request.method, request.body)
-            loaded += len(answer.body)
-            return answer
-
-        return load
 
     async def _admit(self, query: Query, deadline: Deadline, url: Url) -> float:
         self._admission.check_rules(url, query.within)

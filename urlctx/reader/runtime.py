@@ -2,8 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -46,9 +46,18 @@ class Runtime:
         self.reader = Reader(settings, admission, live, memory, self._persistent(settings, stats), stats)
         self._owned.push_async_callback(live.robots.aclose)
         self._owned.push_async_callback(self.reader.flights.aclose)
+        # A loop closes its unfinished async generators as it shuts down. So an engine that outlives one
+        # `asyncio.run`, or is never closed, still lets go of its sockets while that can be done.
+        self._lifetime = self._until_the_loop_ends()
+        with suppress(StopIteration):
+            self._lifetime.asend(None).send(None)
 
     async def aclose(self) -> None:
-        await self._owned.aclose()
+        await self._lifetime.aclose()
+
+    async def _until_the_loop_ends(self) -> AsyncGenerator[None, None]:
+        async with self._owned:
+            yield
 
     def _persistent(self, settings: Settings, stats: Stats) -> PersistentCache | None:
         store = settings.cache
@@ -70,7 +79,7 @@ class Runtime:
             return settings.renderer or None
         from urlctx.browser.chromium import Chromium
 
-        chromium = Chromium(settings.renderer)
+        chromium = Chromium(settings.renderer, settings.limits.max_bytes)
         self._owned.push_async_callback(chromium.aclose)
         return chromium
 

@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 import msgspec
 
 from urlctx.browser import Renderer
+from urlctx.browser.installed import check_renderer
 from urlctx.cache.store import Store, check_spec
 from urlctx.document import Mode
 from urlctx.errors import ConfigError
@@ -36,6 +37,7 @@ class Settings:
         if not isinstance(self.policy, Policy) or not isinstance(self.limits, Limits):
             raise ConfigError("policy takes a urlctx.Policy, and limits a urlctx.Limits")
         check_spec(self.cache)
+        check_renderer(self.renderer)
         for name, value in self.headers.items():
             if not (value and value.isascii() and value.isprintable()):
                 raise ConfigError(f"{name.replace('-', '_')} must be one line of ASCII text")

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 from urlctx.errors import ConfigError
-from urlctx.fetch.transport import Request, Response, Transport
+from urlctx.fetch.transport import Request, Response
 from urlctx.reader import stand_in
 from urlctx.testing.files import load_fixtures, request_digest
 from urlctx.urls.parse import parse_url
@@ -64,14 +64,15 @@ class FixtureTransport:
 
 
 @contextmanager
-def offline(transport: Transport) -> Iterator[None]:
-    """Within the block, every engine of this process uses `transport` in place of the network.
+def offline(fixtures: FixtureTransport | str | os.PathLike[str] | None = None) -> Iterator[FixtureTransport]:
+    """Within the block, every engine of this process reads `fixtures` (a folder or transport) only.
 
     That includes engines made earlier, and `urlctx.read`. Persistent caches are neither read nor written.
     """
+    transport = fixtures if isinstance(fixtures, FixtureTransport) else FixtureTransport(fixtures)
     previous, stand_in.active = stand_in.active, stand_in.StandIn(transport, uuid.uuid4().hex)
     try:
-        yield
+        yield transport
     finally:
         stand_in.active = previous
 

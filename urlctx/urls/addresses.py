@@ -45,10 +45,13 @@ _NAT64 = IPv6Network("64:ff9b::/96")
 def check_address(address: str, policy: Policy, host: str = "") -> None:
     """Raise `ReadError` unless the address is public or inside `policy.allow_networks`."""
     if reason := _refused_as(address, policy):
-        subject = f"{host} resolves to {address}, which" if host and host != address else address
         kind = "this machine" if reason == Reason.LOCAL_ADDRESS else "a private or reserved address"
+        # Only the range is named: messages reach models and remote clients, and internal DNS is not for them.
+        ip = ip_address(address.partition("%")[0])
+        inside = next((f" (in {network})" for network in _LOCAL + _RESERVED if ip in network), "")
+        subject = f"{host} resolves to" if host and host != address else f"{address} is"
         advice = "to read it, add its range to allow_networks (--allow-network)"
-        raise refusal(reason, f"{subject} is {kind}; {advice}")
+        raise refusal(reason, f"{subject} {kind}{inside}; {advice}")
 
 
 def opens_loopback(policy: Policy) -> bool:

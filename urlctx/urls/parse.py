@@ -1,12 +1,13 @@
 """Parses a URL once, as a browser would, into the parts that the later stages need."""
 
 import re
+from collections.abc import Iterable
 
 import ada_url
 import msgspec
 
 from urlctx.document import Reason
-from urlctx.errors import refusal
+from urlctx.errors import ReadError, refusal
 
 MAX_URL_LENGTH = 16_384
 
@@ -14,7 +15,9 @@ _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _BACKSLASH_IN_AUTHORITY = re.compile(r"[^/?#]*/*[^/?#]*\\")
 _CANONICAL = re.compile(r"(https?://)(?:([^/]*)@)?(\[.*?\]|[^/:]+)(:\d+)?(/[^#]*)(#[/!].+)?")
 _DNS_NAME = re.compile(r"(?=.{1,253}$)[\w-]{1,63}(?:\.[\w-]{1,63})*", re.ASCII)
-_IPV4 = re.compile(r"[\d.]+")
+_IPV4 = re.compile(r"\d+(?:\.\d+){3}")
+# The second form is a password with an unescaped "/" or "?" in it, which makes the URL malformed.
+_CREDENTIALS = re.compile(r"^((?:[^/]*//)?+)(?:[^/?#]*@|[^/:\[]*:(?!\d*(?:[/?#]|$)).*@)")
 
 
 class Url(msgspec.Struct, frozen=True):
@@ -63,8 +66,18 @@ def parse_url(text: str, base: str | None = None) -> Url:
     return Url(prefix + hostname + port, target, route, host, is_ip)
 
 
+def distinct_urls(urls: Iterable[str]) -> dict[Url | str, str]:
+    """The first spelling of each URL, by what it means."""
+    spellings: dict[Url | str, str] = {}
+    for url in urls:
+        try:
+            spellings.setdefault(parse_url(url), url)
+        except ReadError:
+            spellings[url] = url
+    return spellings
+
+
 def redact(url: str) -> str:
     """The URL as it may be logged: one printable line, without credentials, query or fragment."""
-    head, *secret = re.split(r"[?#]", url[:2000], maxsplit=1)
-    head = re.sub(r"^([^/]*//)?[^/]*@", r"\1", head)
+    head, *secret = re.split(r"[?#]", _CREDENTIALS.sub(r"\1", url[:2000]), maxsplit=1)
     return "".join(filter(str.isprintable, head)) + ("?REDACTED" if secret else "")

@@ -21,7 +21,7 @@ _KOREAN_PARTICLE = (
 # Grammar that no page name starts with. A lone hiragana is a particle; more of them may be a word.
 _OPENS_PROSE = re.compile(
     rf"を|について|に関|では|には|とは|との|から|です|って|[とのはがにでもやへ](?![ぁ-ゖー])|{_KOREAN_PARTICLE}$"
-    r"|的|这|這|[中里裡上]的|[和与與及跟或]$|以及|并|並"
+    r"|的|[这這][个個篇页頁份两兩些里裡]|[中里裡上]的|[和与與及跟或]$|以及|并|並"
 )
 _GRAMMAR_IN_NAME = re.compile(
     r"を|について|に関して|の(?:内容|要約|要点|記事|ページ|違い)|的(?:内容|內容|主要|区别)"
@@ -31,6 +31,7 @@ _NEXT_URL = re.compile(r"[\s、，]*https?:")
 _URL_GOES_ON = re.compile(r"[\w%()-]{0,200}(?:[/&?=]|\.[a-z0-9]{2,5}\b)|[_-]", re.ASCII | re.IGNORECASE)
 _COUNTER = re.compile(r"\d[年月日号號回期년월일회호]")
 _NAMED_PAGE = re.compile(r"/(?:wiki|item|w)/")
+_PARTICLE_AFTER_OTHER_SCRIPT = re.compile(rf"(?<=[^가-힣]){_KOREAN_PARTICLE}$")
 _KOREAN_ENDING = re.compile(r"(?<=[가-힣])(?:에서|에|으로|이랑|[을를은는와과])$")
 
 
@@ -69,6 +70,7 @@ def _without_grammar(name: str, following: str) -> str:
         return name[: grammar.start()]
     if _NEXT_URL.match(following):
         name = _AND_BEFORE_NEXT_URL.sub("", name)
+    name = _PARTICLE_AFTER_OTHER_SCRIPT.sub("", name)
     ending = _KOREAN_ENDING.search(name)
     if ending and following.strip() and _agrees(name[ending.start() - 1], ending[0]):
         return name[: ending.start()]
