@@ -9,7 +9,8 @@ import numpy as np
 
 from urlctx.extractors.pdf.engines.file import Page, PdfFile
 from urlctx.extractors.pdf.layout.sheets import make_sheets
-from urlctx.extractors.pdf.model import GUESSED, Sheet, Text
+from urlctx.extractors.pdf.model import GUESSED, Ints, Sheet, Text
+from urlctx.extractors.pdf.scripts import is_wide
 
 if TYPE_CHECKING:
     from urlctx.extractors.pdf.engines.miner import Miner
@@ -63,8 +64,7 @@ class PageReader:
         if garbled:
             return Reading(sheets, Flaw.GARBLED)
         if not sheets:
-            drawn = len(page.drawings.pictures) or page.drawings.path_count or len(page.drawings.texts)
-            return Reading([], Flaw.PICTURE if drawn else Flaw.BLANK)
+            return Reading([], Flaw.BLANK if page.drawings.is_empty else Flaw.PICTURE)
         return Reading(sheets, Flaw.STAMPED if _is_stamped_scan(page, sheets) else None)
 
     def _best_text(self, index: int, first: Text) -> Text:
@@ -82,16 +82,28 @@ class PageReader:
         bar = first.guessed + _SOME if self._prefer_pdfminer else first.guessed / 2
         # pdfminer.six silently skips the text of fonts whose encoding it does not know.
         is_better = second.length > 0.8 * first.length and second.guessed < bar
+        is_better = is_better and (not _is_garbled(first) or _reads_like_text(second))
         self._fruitless = 0 if is_better else self._fruitless + 1
         return second if is_better else first
 
 
 def _is_garbled(text: Text) -> bool:
     """For want of a map PDFium takes a glyph's code for its character, which is right in many fonts."""
-    if text.glyphs is None or text.guessed < _MOST:
+    return text.glyphs is not None and text.guessed > _MOST and not _reads_like_latin(text.glyphs.codes)
+
+
+def _reads_like_latin(codes: Ints) -> bool:
+    shares = np.bincount(codes.clip(0, 0x80), minlength=0x81) / len(codes)
+    return any(shares[list(usual)].sum() > share for usual, share in _USUAL_SHARES)
+
+
+def _reads_like_text(text: Text) -> bool:
+    """pdfminer.six also guesses, without saying so, but then only at Latin letters and punctuation."""
+    if text.glyphs is None:
         return False
-    counts = np.bincount(text.glyphs.codes.clip(0, 0x80), minlength=0x81) / text.length
-    return not any(counts[list(usual)].sum() > share for usual, share in _USUAL_SHARES)
+    codes = text.glyphs.codes
+    other_scripts = ((codes >= 0x370) & (codes < 0x2000)) | is_wide(codes)
+    return other_scripts.mean() > 0.3 or _reads_like_latin(codes)
 
 
 def _is_stamped_scan(page: Page, sheets: list[Sheet]) -> bool:

@@ -24,7 +24,7 @@ class Drawings(NamedTuple):
     texts: Ints  # addresses of the text objects
     marks: Floats
     pictures: Floats
-    path_count: int
+    is_empty: bool
 
 
 def read_drawings(page: Handle) -> Drawings:
@@ -44,7 +44,6 @@ def _read(addresses: Ints, depth: int) -> Drawings:
     texts = [addresses[kinds == pdfium.FPDF_PAGEOBJ_TEXT]]
     marks = [_marks(paths)]
     pictures = [bounds(pointers(addresses[kinds == pdfium.FPDF_PAGEOBJ_IMAGE]))]
-    path_count = len(paths)
     for form in pointers(addresses[kinds == pdfium.FPDF_PAGEOBJ_FORM]) if depth < _MAX_DEPTH else ():
         indexes = range(bare("FPDFFormObj_CountObjects")(form))
         children = integers(
@@ -55,12 +54,13 @@ def _read(addresses: Ints, depth: int) -> Drawings:
         )
         inner = _read(children, depth + 1)
         texts.append(inner.texts)
-        path_count += inner.path_count
         if len(inner.marks) or len(inner.pictures):
             matrix = floats("FPDFPageObj_GetMatrix", 1, 6, [form])[0]
             marks.append(_transformed(inner.marks, matrix))
             pictures.append(_transformed(inner.pictures, matrix))
-    return Drawings(np.concatenate(texts), np.concatenate(marks), np.concatenate(pictures), path_count)
+    return Drawings(
+        np.concatenate(texts), np.concatenate(marks), np.concatenate(pictures), not len(addresses)
+    )
 
 
 def _transformed(boxes: Floats, matrix: Floats) -> Floats:

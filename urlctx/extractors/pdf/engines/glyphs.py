@@ -91,10 +91,15 @@ def _read_control_codes(text_page: Handle, rows: Ints, glyphs: Glyphs, bitmap: F
     codes = glyphs.codes
     codes[(codes < 0) | (codes > 0x10FFFF)] = UNKNOWN
     for index in np.flatnonzero(codes < 0x20).tolist():
-        if codes[index] == _LINE_END_HYPHEN and pdfium.FPDFText_IsHyphen(text_page, int(rows[index])):
+        row = int(rows[index])
+        if codes[index] == _LINE_END_HYPHEN and pdfium.FPDFText_IsHyphen(text_page, row):
             codes[index] = ord("-")
             glyphs.gaps[index + 1 : index + 2] = Gap.MEASURE
-        elif bitmap[index] and codes[index] in _TEX_CODES:
+        elif (
+            bitmap[index]
+            and codes[index] in _TEX_CODES
+            and pdfium.FPDFText_HasUnicodeMapError(text_page, row)
+        ):
             codes[index] = ord(_TEX_CODES[codes[index]])
 
 
