@@ -56,8 +56,10 @@ class LiveReader:
         self._admission = admission
         self._fetcher = fetcher
         self._pool = pool
-        self._rendering = renderer and Rendering(
-            renderer, fetcher, self._admit, self._extract, settings.limits.max_bytes
+        self._rendering = (
+            Rendering(renderer, fetcher, self._admit, self._extract, settings.limits.max_bytes)
+            if renderer
+            else None
         )
 
     async def read(self, url: Url, query: Query, cached: Entry | None, watch: Stopwatch) -> Fetched:
@@ -103,10 +105,10 @@ class LiveReader:
             if error.failure.reason != Reason.NEEDS_JAVASCRIPT or self._rendering is None:
                 raise
         # As in a browser, a redirect keeps the fragment that selects the view.
-        shell = msgspec.structs.replace(
-            page, url=msgspec.structs.replace(page.url, route=page.url.route or route)
-        )
-        return _finish(*await self._rendering.read(shell, query, visit, watch), visit)
+        shell_url = msgspec.structs.replace(page.url, route=page.url.route or route)
+        shell = msgspec.structs.replace(page, url=shell_url)
+        document, headers = await self._rendering.read(shell, query, visit, watch)
+        return _finish(document, headers, visit)
 
     async def _extract(self, page: Download, query: Query, watch: Stopwatch) -> Document:
         content_type = page.headers.get("content-type")
