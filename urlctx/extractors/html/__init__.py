@@ -1,43 +1,85 @@
 """HTML to Markdown: the main content, its metadata, and a refusal when the response is not the page."""
 
-from w3lib.encoding import html_to_unicode
-
 from urlctx.document import Reason
-from urlctx.errors import refusal
-from urlctx.extractors.base import Extraction, Payload, Refresh
-from urlctx.extractors.html.head import read_head
+from urlctx.errors import ReadError, refusal
+from urlctx.extractors.base import Extraction, Payload
+from urlctx.extractors.html.escaping import strip_invisible
 from urlctx.extractors.html.markdown import write_markdown
-from urlctx.extractors.html.metadata import find_headline, find_metadata, find_title
-from urlctx.extractors.html.parsing import parse
-from urlctx.extractors.html.selection import choose
+from urlctx.extractors.html.metadata import find_metadata, find_title
+from urlctx.extractors.html.model import Model, load_model
+from urlctx.extractors.html.reading import Reading, read_page, with_late_content
 from urlctx.extractors.html.structured import missing_facts
 from urlctx.extractors.html.tables import data_tables
-from urlctx.extractors.html.verdicts import check_access, check_rendered
+from urlctx.extractors.html.verdicts import check_access, check_refresh, check_rendered
 from urlctx.extractors.html.walk import outline_of
 
+__all__ = ["explain", "extract_html"]
 
-def extract_html(payload: Payload) -> Extraction:
-    """The page as Markdown. Raises `ReadError` when it is not the page, and `Refresh` when it forwards."""
-    _, source = html_to_unicode(payload.content_type, payload.body, url=payload.url or None)
-    tree = parse(source)
-    head = read_head(tree, payload.url)
-    outline = outline_of(tree, skip_menus=payload.mode != "full")
-    headline = find_headline(head, outline)
-    kept = choose(outline)
-    content = [outline.blocks[index] for index in kept]
-    check_access(source, tree, head, outline, content)
-    if head.refresh and (head.refresh[0] <= 5 or sum(len(block.text) for block in content) < 300):
-        raise Refresh(head.refresh[1])
-    text = source
-    if payload.mode != "raw":
-        facts = missing_facts(head.entities, " ".join(block.text for block in content))
-        if not facts:
-            check_rendered(tree, head, outline, content)
-        if payload.mode == "full":
-            kept = list(range(len(outline.blocks)))
-        body = write_markdown(outline, kept, data_tables(outline), head.base_url, payload.links)
-        text = "\n\n".join(filter(None, (body, facts)))
-        if not text:
-            raise refusal(Reason.EMPTY, "the page holds no text")
-    title = find_title(head, "" if headline is None else outline.blocks[headline].text)
-    return Extraction(text=text, title=title, metadata=find_metadata(tree, head, outline, headline))
+_EXCERPT = 90
+
+
+def extract_html(payload: Payload, model: Model | None = None) -> Extraction:
+    """The page as Markdown. Raises `ReadError` when it is not the page, and `Refresh` when it forwards.
+
+    `model` replaces the built-in one, as cross-validation must.
+    """
+    model = model or load_model()
+    page = _vetted(read_page(payload, model), model)
+    return _with_metadata(_text(page, payload), page)
+
+
+def explain(payload: Payload) -> Extraction:
+    """An extractor whose text lists the page's blocks, kept and dropped, with their scores."""
+    page = read_page(payload, load_model())
+    lines = []
+    try:
+        page = _vetted(page, load_model())
+        _text(page, payload)
+    except ReadError as error:
+        lines.append(f"The page is refused as {error}.")
+    blocks, selection = page.outline.blocks, page.selection
+    kept = set(selection.kept)
+    lines += [
+        f"Kept {len(kept)} of {len(blocks)} blocks; the threshold is {selection.threshold:.2f}.",
+        f"Hidden elements and {page.outline.skipped_menus} navigation menus were not scored.",
+        "A * marks a block that its place decided, such as a headline or a table's cell.",
+        "",
+    ]
+    for index, (block, score) in enumerate(zip(blocks, selection.scores.tolist(), strict=True)):
+        box = page.outline.boxes[block.box]
+        element = ".".join([box.tag, *(box.attributes.get("class") or "").split()[:1]])
+        overruled = "*" if (index in kept) != (score >= selection.threshold) else " "
+        excerpt = block.text if len(block.text) <= _EXCERPT else block.text[: _EXCERPT - 1] + "…"
+        lines.append(
+            f"{'keep' if index in kept else 'drop'}{overruled} {score:.2f}  {element:20.20}  {excerpt}"
+        )
+    return _with_metadata(strip_invisible("\n".join(lines)), page)
+
+
+def _vetted(page: Reading, model: Model) -> Reading:
+    # Walls are judged first, on what is visible, so that what a site withholds is never revealed.
+    check_access(page)
+    check_refresh(page)
+    return with_late_content(page, model)
+
+
+def _text(page: Reading, payload: Payload) -> str:
+    if payload.mode == "raw":
+        return page.source
+    outline, kept, tables = page.outline, page.selection.kept, page.tables
+    if payload.mode == "full":
+        outline = outline_of(page.tree, skip_menus=False)
+        kept, tables = list(range(len(outline.blocks))), data_tables(outline)
+    facts = missing_facts(page.head.entities, " ".join([outline.blocks[index].text for index in kept]))
+    if not facts:
+        check_rendered(page)
+    body = write_markdown(outline, kept, tables, page.head.base_url, payload.links)
+    if not (body.strip() or facts):
+        raise refusal(Reason.EMPTY, "the page holds no text")
+    return "\n\n".join(filter(None, (body, facts)))
+
+
+def _with_metadata(text: str, page: Reading) -> Extraction:
+    headline = "" if page.headline is None else page.outline.blocks[page.headline].text
+    metadata = find_metadata(page.tree, page.head, page.outline, page.headline)
+    return Extraction(text=text, title=find_title(page.head, headline), metadata=metadata)

@@ -8,7 +8,7 @@ from urlctx.extractors.html.outline import Attributes
 
 # Highlighters that build a listing from a table or from <div>s, with no <pre> round it.
 CODE_CLASSES = frozenset(
-    "syntaxhighlighter cm-content CodeMirror-code hljs-ln js-file-line-container crayon-pre".split()
+    ["syntaxhighlighter", "cm-content", "CodeMirror-code", "hljs-ln", "js-file-line-container", "crayon-pre"]
 )
 
 _FURNITURE = re.compile(

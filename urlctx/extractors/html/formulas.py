@@ -8,8 +8,20 @@ from selectolax.lexbor import LexborNode
 from urlctx.extractors.html.outline import Attributes
 
 MATH_CLASSES = frozenset(
-    "katex katex-display mwe-math-element math-inline math-block hurmet-tex "
-    "MathJax MathJax_Display MathJax_Preview MathJax_CHTML MathJax_SVG MathJax_SVG_Display".split()
+    [
+        "katex",
+        "katex-display",
+        "mwe-math-element",
+        "math-inline",
+        "math-block",
+        "hurmet-tex",
+        "MathJax",
+        "MathJax_Display",
+        "MathJax_Preview",
+        "MathJax_CHTML",
+        "MathJax_SVG",
+        "MathJax_SVG_Display",
+    ]
 )
 
 _MAX_DEPTH = 60

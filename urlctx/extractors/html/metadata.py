@@ -21,7 +21,8 @@ _DATE_TAGS = (
 _MONTHS = {
     name: number
     for number, names in enumerate(
-        "jan,feb,mar mär,apr,may mai,jun,jul,aug,sep,oct okt,nov,dec dez".split(","), 1
+        ["jan", "feb", "mar mär", "apr", "may mai", "jun", "jul", "aug", "sep", "oct okt", "nov", "dec dez"],
+        1,
     )
     for name in names.split()
 }

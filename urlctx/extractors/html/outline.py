@@ -3,6 +3,7 @@
 from typing import Literal
 
 import msgspec
+from selectolax.lexbor import LexborNode
 
 Attributes = dict[str, str | None]
 MarkKind = Literal["link", "strong", "em", "del", "sup", "sub", "code", "image", "math", "break", "fence"]
@@ -11,7 +12,13 @@ Mark = tuple[MarkKind, str]
 # The marks that apply to a run of text, outermost first.
 Style = tuple[Mark, ...]
 
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+
+def names(spaced: str) -> frozenset[str]:
+    """A set of tag or class names, written on one line."""
+    return frozenset(spaced.split())
+
+
+HEADINGS = names("h1 h2 h3 h4 h5 h6")
 
 
 class Block(msgspec.Struct, gc=False):
@@ -48,13 +55,14 @@ class Outline(msgspec.Struct):
     """Boxes and blocks, both in document order.
 
     `figures` are blocks without text (images and rules), each with the number of blocks before it.
-    `anchors` maps an element's id to the first block at or after it.
+    `anchors` maps an element's id to the first block at or after it; `concealed` are the hidden elements.
     """
 
     blocks: list[Block] = []
     boxes: list[Box] = []
     figures: list[tuple[int, Block]] = []
     anchors: dict[str, int] = {}
+    concealed: list[LexborNode] = []
     has_password_field: bool = False
     skipped_menus: int = 0
 

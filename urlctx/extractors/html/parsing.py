@@ -1,5 +1,9 @@
 """Parses a page, and moves into place the content that a browser would move there."""
 
+import json
+import re
+from html import escape
+
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from urlctx.extractors.html.limits import check_complexity
@@ -17,7 +21,29 @@ def parse(source: str) -> LexborHTMLParser:
         _place_streamed_segments(tree, templates)
         if any("shadowrootmode" in template.attrs for template in templates):
             _attach_shadow_roots(tree)
+    if b"data-preloaded" in markup:
+        _show_preloaded_posts(tree)
     return tree
+
+
+def _show_preloaded_posts(tree: LexborHTMLParser) -> None:
+    """Discourse, the forum software, sends a topic's posts as JSON for its scripts to display."""
+    holder = tree.css_first("#data-preloaded")
+    if holder is None or tree.body is None or tree.css_first(".crawler-post, .cooked") is not None:
+        return
+    try:
+        preloaded = json.loads(holder.attrs.get("data-preloaded") or holder.text())
+        topic = next(json.loads(value) for key, value in preloaded.items() if re.fullmatch(r"topic_\d+", key))
+        posts = "".join(
+            f'<article class="topic-post"><header class="author">{escape(post["username"])}</header>'
+            f'<div class="post cooked">{post["cooked"]}</div></article>'
+            for post in topic["post_stream"]["posts"]
+        )
+        markup = f"<main><h1>{escape(topic['title'])}</h1>{posts}</main>".encode(errors="replace")
+    except (ValueError, LookupError, TypeError, AttributeError, StopIteration):
+        return
+    check_complexity(markup)
+    tree.body.inner_html = markup.decode()
 
 
 def _place_streamed_segments(tree: LexborHTMLParser, templates: list[LexborNode]) -> None:

@@ -191,8 +191,10 @@ def _product(product: Entity, facts: _Facts) -> list[str]:
         )
         if value and not facts.shown(value):
             fields["Rating"] = f"{value} ({plain(count)} reviews)" if count else value
-    if offers:
+    if fields["Price"]:
         fields |= {"Brand": plain(product.get("brand")), "SKU": plain(product.get("sku"))}
+    elif fields["Availability"] == "In stock":
+        del fields["Availability"]  # a price on the page says as much
     return [facts.description(product), facts.fields(product, fields)]
 
 
@@ -203,12 +205,21 @@ def _offer_fields(offers: list[Entity], facts: _Facts) -> dict[str, str]:
             for name in ("price", "lowPrice", "highPrice"):
                 prices.setdefault(plain(source.get(name)), plain(source.get("priceCurrency")))
     prices.pop("", None)
-    is_shown = any(facts.shown(re.sub(r"\.0+$", "", amount)) for amount in list(prices)[:10])
+    is_shown = any(facts.shown(form) for amount in list(prices)[:10] for form in _price_forms(amount))
     states = [plain(offer.get("availability")).rpartition("/")[2] for offer in offers]
     return {
         "Price": "" if is_shown else ", ".join(f"{amount} {unit}".strip() for amount, unit in prices.items()),
         "Availability": re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain(states)).capitalize(),
     }
+
+
+def _price_forms(amount: str) -> set[str]:
+    """How a page may print an amount: 1299.5 as 1299.50 or 1,299.50."""
+    try:
+        value = float(amount)
+    except ValueError:
+        return {amount}
+    return {f"{value:{grouping}.2f}".removesuffix(".00") for grouping in ("", ",")}
 
 
 def _event(event: Entity, facts: _Facts) -> list[str]:

@@ -9,6 +9,7 @@ _MAX_COLSPAN = 100
 # Spans and ragged rows may multiply the cells by this much; past it, a few bytes could ask for gigabytes.
 _MAX_GROWTH = 20
 _MAX_REPEATED_TEXT = 500
+_LONGEST_VALUE = 60
 
 
 @dataclass
@@ -55,7 +56,7 @@ def _has_header(table: Table) -> bool:
 def _holds_data(table: Table, outline: Outline) -> bool:
     filled = [sum(cell.end > cell.start for cell in row) for row in table.rows]
     if _has_header(table):
-        return sum(filled) > 1 and (max(filled) > 1 or table.rows[0] != [] and table.rows[0][0].tag == "th")
+        return sum(filled) > 1 and (max(filled) > 1 or (table.rows[0] != [] and table.rows[0][0].tag == "th"))
     if sum(count > 1 for count in filled) < 2 and (len(filled) > 1 or filled < [2]):
         return False
     for cell in (cell for row in table.rows for cell in row):
@@ -104,7 +105,9 @@ def _grid(table: Table, cell_text: Callable[[Box], str]) -> list[list[str]]:
                 width = height = 1
             else:
                 allowance -= cost
-            repeated = text if len(text) <= _MAX_REPEATED_TEXT else ""
+            # A cell alone in its row is a title or a note, not a value for each column.
+            is_note = len(cells) == height == 1 and len(text) > _LONGEST_VALUE
+            repeated = "" if is_note or len(text) > _MAX_REPEATED_TEXT else text
             for spanned in grid[top : top + height]:
                 spanned.extend([None] * (column + width - len(spanned)))
                 spanned[column : column + width] = [repeated] * width

@@ -11,18 +11,25 @@ from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from urlctx.document import Reason
 from urlctx.errors import refusal
+from urlctx.extractors.base import Refresh
 from urlctx.extractors.html import phrases
 from urlctx.extractors.html.head import Head
-from urlctx.extractors.html.outline import HEADINGS, Block, Outline, text_size
+from urlctx.extractors.html.outline import HEADINGS, Block, text_size
+from urlctx.extractors.html.reading import Reading
 from urlctx.extractors.html.structured import objects
 
 # No page with more main content than this is refused.
-THIN = 2_000
+_THIN = 2_000
 _CHALLENGE = 1_200
 _TEASER = 900
 _FORM = 400
 _NOTICE = 300
 _SENTENCE = 40
+_FRAME_BLOCKS = 8
+_FRAME_SCORE = 0.4
+# Seconds. A longer refresh on a page with little text is a session timeout or a slide show.
+_SHORT_DELAY = 5
+_LONGEST_WAIT = 60
 
 _CHALLENGE_MARKUP = re.compile(
     r"_cf_chl_opt|cf-browser-verification|captcha-delivery\.com|px-captcha|_Incapsula_Resource\?[CS]WUD"
@@ -30,39 +37,61 @@ _CHALLENGE_MARKUP = re.compile(
     r"|KPSDK\.|sucuri_cloudproxy|/errors/validateCaptcha|Incapsula incident|_Incapsula_Resource\?SWJIYLWA=5"
 )
 _CAPTCHA_WIDGET = ".g-recaptcha, .h-captcha, .cf-turnstile, #challenge-form"
-_APP_ROOT = "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #svelte, app-root"
+_APP_ROOT = "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #svelte, app-root, discourse-assets"
 
 
-def check_access(
-    source: str, tree: LexborHTMLParser, head: Head, outline: Outline, content: list[Block]
-) -> None:
-    """Raise if the site withheld the page, of which `content` is the main text."""
-    size = _size(content)
-    if size > THIN:
+def check_access(page: Reading) -> None:
+    """Raise if the site withheld the page."""
+    size = _size(page.content)
+    if size > _THIN:
         return
-    notices = [block.text for block in outline.blocks if len(block.text) < _NOTICE]
-    if size < _CHALLENGE and _is_challenge(source, tree, head, outline, notices):
+    notices = [block.text.lower() for block in page.outline.blocks if len(block.text) < _NOTICE]
+    if size < _CHALLENGE and _is_challenge(page, notices):
         raise refusal(Reason.BOT_CHALLENGE, "the site answered with a check for human visitors, not the page")
-    if _is_paywalled(tree, head, notices, size):
+    if _is_paywalled(page, notices, size):
         raise refusal(Reason.PAYWALL, "the page shows only a teaser; the rest is for subscribers")
-    if size < _TEASER and _is_login(tree, head, outline, content):
+    if size < _TEASER and _is_login(page):
         raise refusal(Reason.LOGIN_REQUIRED, "the site asks visitors to sign in before it shows the page")
 
 
-def check_rendered(tree: LexborHTMLParser, head: Head, outline: Outline, content: list[Block]) -> None:
+def check_refresh(page: Reading) -> None:
+    """Raise `Refresh` if a visitor is sent on at once, or has nothing to read while waiting."""
+    if page.head.refresh is not None:
+        delay, target = page.head.refresh
+        if (
+            delay <= _SHORT_DELAY
+            or (delay <= _LONGEST_WAIT and _size(page.content) < _NOTICE)
+            or not page.content
+        ):
+            raise Refresh(target)
+
+
+def check_rendered(page: Reading) -> None:
     """Raise if the page is a shell whose content only scripts would bring."""
-    if _size(content) > _TEASER:
+    if _size(page.content) > _TEASER:
         return
-    waiting = [block for block in outline.blocks if is_placeholder(block)]
-    own = _size([b for b in content if not is_placeholder(b) and b.linked < 0.8 * len(b.text)])
-    if head.has_scripts and own < _NOTICE and any(not root.text(strip=True) for root in tree.css(_APP_ROOT)):
-        is_shell = own < _SENTENCE or (bool(waiting) and own < 3 * _SENTENCE)
-    elif waiting:
-        is_shell = own < _SENTENCE and (head.has_scripts or bool(tree.tags("noscript")))
-    else:
-        is_shell = head.has_scripts and not content
-    if is_shell:
+    is_frame = _is_bare_frame(page)
+    if _is_shell(page) or (is_frame and page.head.has_scripts):
         raise refusal(Reason.NEEDS_JAVASCRIPT, "the page has no content until its scripts run in a browser")
+    if is_frame:
+        raise refusal(Reason.EMPTY, "the page holds only the site's menus and footer")
+
+
+def _is_bare_frame(page: Reading) -> bool:
+    """Whether a site's header and footer stand round nothing: no headline, and nothing the model believes."""
+    scores = page.selection.scores
+    return page.headline is None and len(scores) >= _FRAME_BLOCKS and scores.max() < _FRAME_SCORE
+
+
+def _is_shell(page: Reading) -> bool:
+    head, tree = page.head, page.tree
+    is_waiting = any(map(is_placeholder, page.outline.blocks))
+    own = _size([b for b in page.content if not is_placeholder(b) and b.linked < 0.8 * len(b.text)])
+    if head.has_scripts and own < _NOTICE and any(not root.text(strip=True) for root in tree.css(_APP_ROOT)):
+        return own < _SENTENCE or (is_waiting and own < 3 * _SENTENCE)
+    if is_waiting:
+        return own < _SENTENCE and (head.has_scripts or bool(tree.tags("noscript")))
+    return head.has_scripts and not page.content
 
 
 def is_placeholder(block: Block) -> bool:
@@ -77,18 +106,17 @@ def _size(blocks: list[Block]) -> int:
     return sum([text_size(block.text) for block in blocks])
 
 
-def _is_challenge(
-    source: str, tree: LexborHTMLParser, head: Head, outline: Outline, notices: list[str]
-) -> bool:
+def _is_challenge(page: Reading, notices: list[str]) -> bool:
+    source, tree, head, outline = page.source, page.tree, page.head, page.outline
     total = _size(outline.blocks)
     if total > 2 * _CHALLENGE:
         return False
     title = head.title.strip().lower()
-    said = [text for text in (title, *map(str.lower, notices)) if phrases.CHALLENGE.search(text)]
+    said = [text for text in (title, *notices) if phrases.CHALLENGE.search(text)]
     titled = bool(phrases.CHALLENGE_TITLE.fullmatch(title))
     if _CHALLENGE_MARKUP.search(source) and (said or titled or total < 2 * _SENTENCE):
         return True
-    if "access denied" in title and any(re.match(r"Reference\s*#[\w.]+", text) for text in notices):
+    if "access denied" in title and any(re.match(r"reference\s*#[\w.]+", text) for text in notices):
         return True
     if titled and (said or total < _SENTENCE):
         return True
@@ -100,13 +128,14 @@ def _is_challenge(
     )
 
 
-def _is_paywalled(tree: LexborHTMLParser, head: Head, notices: list[str], size: int) -> bool:
+def _is_paywalled(page: Reading, notices: list[str], size: int) -> bool:
+    tree, head = page.tree, page.head
     is_flagged = head.meta.get("article:content_tier") == "locked" or any(
         str(part.get("isAccessibleForFree")).lower().endswith("false")
         for entity in head.entities
         for part in (entity, *objects(entity.get("hasPart")))
     )
-    if any(phrases.PAYWALL.search(text.lower()) for text in notices):
+    if any(phrases.PAYWALL.search(text) for text in notices):
         return is_flagged or size < _CHALLENGE
     if not is_flagged:
         return False
@@ -124,7 +153,8 @@ def _paid_part_sizes(tree: LexborHTMLParser, head: Head) -> Iterator[int]:
         yield text_size(node.text(strip=True)) if node else 0
 
 
-def _is_login(tree: LexborHTMLParser, head: Head, outline: Outline, content: list[Block]) -> bool:
+def _is_login(page: Reading) -> bool:
+    tree, head, outline, content = page.tree, page.head, page.outline, page.content
     prose = _size(
         [
             b

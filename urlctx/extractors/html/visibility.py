@@ -4,11 +4,12 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from urlctx.extractors.html.outline import Attributes
+from urlctx.extractors.html.outline import Attributes, names
 
 # Classes that hide an element in the common CSS frameworks, from sight or altogether.
-HIDING_CLASSES = frozenset(
-    "hidden d-none is-hidden sr-only visually-hidden visuallyhidden screen-reader-text u-hidden".split()
+HIDING_CLASSES = names(
+    "hidden d-none is-hidden u-hidden sr-only visually-hidden visuallyhidden screen-reader-text "
+    "headerlink hash-link mw-editsection material-icons"  # permalinks, edit links and icon ligatures
 )
 HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 
@@ -16,28 +17,55 @@ _SHOWN_ON_WIDE_SCREENS = re.compile(
     r":!?(?:block|flex|grid|inline|table|contents)|\bd-(?:sm|md|lg|xl)-[bfgit]"
 )
 _OPENS_ON_CLICK = re.compile(
-    r"(?<![a-z])tabs?(?![a-z])|tab(?:pane|content|item|body)|accordion|collaps|faq|answer|spoiler|footnote"
+    r"(?<![a-z])tabs?(?![a-z])|tab(?:pane|content|item|body)|toggle_*-?content|accordion|collaps|faq|answer|spoiler|footnote"
 )
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
 _SMALL_STYLESHEET = 2_000
+_WHOLE_PAGE = 1_000
 
 
-def is_concealed(node: LexborNode, attributes: Attributes) -> bool:
-    """Whether an element that is marked as hidden stays so, unlike a tab, an accordion or a late page."""
-    classes = attributes.get("class") or ""
-    name = attributes.get("id") or ""
-    if attributes.get("hidden") == "until-found" or name.startswith("S:"):
-        return False
-    if _SHOWN_ON_WIDE_SCREENS.search(classes) and "hidden" not in attributes:
-        return False
-    role = attributes.get("role") or ""
-    if role == "region" or _OPENS_ON_CLICK.search(f"{classes} {name} {role}".lower()):
-        return False
-    # A wrapper round the whole page is hidden only until its scripts and fonts have loaded.
-    return node.tag != "main" and (node.first_child is None or node.css_first("main h1") is None)
+class Visibility:
+    """Judges the elements of one page that are marked as hidden.
+
+    `controlled` gathers the ids of the panels that buttons open, as the walk meets those buttons.
+    """
+
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self.hiding_classes = _hiding_classes(tree)
+        self.controlled: set[str] = set()
+        self._has_late_page = False
+        self._frames: set[int] = set()
+        for landmark in (*tree.tags("h1")[:1], *tree.tags("main")[:1]):
+            node = landmark if landmark.tag == "main" else landmark.parent
+            while node is not None:
+                self._frames.add(node.mem_id)
+                node = node.parent
+
+    def frames_page(self, node: LexborNode) -> bool:
+        """Whether an element holds the page's <main> or first <h1>."""
+        return node.mem_id in self._frames
+
+    def conceals(self, node: LexborNode, attributes: Attributes, classes: list[str]) -> bool:
+        """Whether an element is hidden and stays so, unlike a tab, an accordion or a page still loading."""
+        if "hidden" not in attributes and not HIDING_STYLE.search(attributes.get("style") or ""):
+            if self.hiding_classes.isdisjoint(classes) or _SHOWN_ON_WIDE_SCREENS.search(" ".join(classes)):
+                return False
+        name = attributes.get("id") or ""
+        if attributes.get("hidden") == "until-found" or name.startswith("S:") or name in self.controlled:
+            return False
+        role = attributes.get("role") or ""
+        if role == "region" or _OPENS_ON_CLICK.search(" ".join([*classes, name, role]).lower()):
+            return False
+        # A wrapper round the whole page is hidden only until its scripts and fonts have loaded.
+        return not (self.frames_page(node) and self._is_whole_page(node))
+
+    def _is_whole_page(self, node: LexborNode) -> bool:
+        # Once one wrapper has passed, those inside it need not be measured again.
+        self._has_late_page = self._has_late_page or len(node.text(strip=True)) > _WHOLE_PAGE
+        return self._has_late_page
 
 
-def hiding_classes(tree: LexborHTMLParser) -> frozenset[str]:
+def _hiding_classes(tree: LexborHTMLParser) -> frozenset[str]:
     """The well-known classes that hide, and those that the page's own short stylesheets hide outright.
 
     Long stylesheets need the whole cascade to be judged, so they are left alone.

@@ -6,7 +6,7 @@ from urlctx.extractors.html.code import CODE_CLASSES, code_language, code_text, 
 from urlctx.extractors.html.formulas import MATH_CLASSES, delimit, formula, image_formula
 from urlctx.extractors.html.limits import MAX_DEPTH, too_deep
 from urlctx.extractors.html.outline import HEADINGS, Attributes, Block, Box, Mark, Outline, Style
-from urlctx.extractors.html.visibility import HIDING_STYLE, hiding_classes, is_concealed
+from urlctx.extractors.html.visibility import Visibility
 
 # What the walk does with an element. A wrapper is a box that does not break the line, such as a custom element.
 _INLINE, _LINK, _BOX, _WRAPPER, _LEAF, _SKIP = range(6)
@@ -35,22 +35,22 @@ _MARKS: dict[str, Mark] = {
 }
 _BREAK: Style = (("break", ""),)
 _KEPT_WHEN_EMPTY = frozenset({"td", "th", "tr"})
-_PERMALINK_CLASSES = frozenset({"headerlink", "mw-editsection", "hash-link", "material-icons"})
+_SHORT = 12
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "src", "data-srcset", "srcset")
 
 
 def outline_of(tree: LexborHTMLParser, *, skip_menus: bool) -> Outline:
     """Cut the visible body into blocks. `skip_menus` passes over navigation, which is half of many pages."""
-    walk = _Walk(hiding_classes(tree), skip_menus)
+    walk = _Walk(Visibility(tree), skip_menus)
     if tree.body is not None:
         walk.run(tree.body)
     return walk.outline
 
 
 class _Walk:
-    def __init__(self, hiding: frozenset[str], skip_menus: bool) -> None:
+    def __init__(self, visibility: Visibility, skip_menus: bool) -> None:
         self.outline = Outline()
-        self.hiding = hiding | _PERMALINK_CLASSES
+        self.visibility = visibility
         self.skip_menus = skip_menus
         self.runs: list[tuple[str, Style]] = []
         self.texts: list[str] = []
@@ -61,7 +61,7 @@ class _Walk:
         """Iterative, since pages nest deeper than Python recurses; flat, since a call per node shows."""
         blocks, boxes, anchors = self.outline.blocks, self.outline.boxes, self.outline.anchors
         figures, runs, texts, hints = self.outline.figures, self.runs, self.texts, self.hints
-        notable_classes = self.hiding | MATH_CLASSES | CODE_CLASSES
+        notable_classes = self.visibility.hiding_classes | MATH_CLASSES | CODE_CLASSES
         boxes.append(Box("body", body.attributes, 0, 0))
         stack: list[tuple[LexborNode | None, int, Style, bool]] = []
         style: Style = ()
@@ -102,6 +102,7 @@ class _Walk:
 
             role = _ROLES.get(tag, _WRAPPER)
             if role == _SKIP:
+                hints.append(tag)
                 continue
             child = node.first_child
             attributes = node.attributes
@@ -118,18 +119,21 @@ class _Walk:
                     continue
 
             if role == _LEAF:
+                hints.append(tag)
                 self.add_leaf(node, tag, attributes, style, box)
                 continue
             if role >= _BOX:
-                if tag == "button" and (texts or not _is_heading_button(attributes, boxes[box])):
-                    role = _WRAPPER if texts else _SKIP
+                if tag == "button":
+                    hints.append(tag)
+                    role = self.button_role(attributes, boxes[box])
                 if runs and role == _BOX:
                     self.flush(box)
                 if role == _SKIP or (child is None and tag not in _KEPT_WHEN_EMPTY):
                     continue
                 if self.skip_menus and (tag == "nav" or attributes.get("role") == "navigation"):
-                    if node.css_first("h1, main") is None:
+                    if not self.visibility.frames_page(node):
                         self.outline.skipped_menus += 1
+                        hints.append("nav")
                         continue
                 boxes.append(Box(tag, attributes, box, len(blocks)))
                 box = len(boxes) - 1
@@ -141,11 +145,13 @@ class _Walk:
                 raise too_deep()
             following = child
             if role < _BOX:
-                if classes and not texts:
-                    hints.append(classes)
+                if classes and len(texts) < 4:
+                    hints.append(classes[:40])
                 if role == _LINK and not in_link and "href" in attributes:
                     style = (*style, ("link", attributes["href"] or ""))
                     in_link = True
+                    if len(texts) < 4:
+                        hints.append(style[-1][1][:48])
                 elif tag in _MARKS and _MARKS[tag] not in style:
                     style = (*style, _MARKS[tag])
                 elif "style" in attributes and "line-through" in (attributes["style"] or ""):
@@ -157,13 +163,13 @@ class _Walk:
         """End the block that is being gathered."""
         text = " ".join("".join(self.texts).split())
         if text:
-            hints = " ".join(self.hints[-3:])
+            hints = " ".join(self.hints[-5:])
+            self.hints.clear()
             self.outline.blocks.append(Block(text, self.runs.copy(), box, self.linked, hints))
         elif any(style and style[-1][0] == "image" for _, style in self.runs):
             self.outline.figures.append((len(self.outline.blocks), Block("", self.runs.copy(), box)))
         self.runs.clear()
         self.texts.clear()
-        self.hints.clear()
         self.linked = 0
 
     def hand_figures_to(self, parent: int, box: int) -> None:
@@ -181,12 +187,19 @@ class _Walk:
         if not CODE_CLASSES.isdisjoint(classes):
             self.add_code(node, attributes, box)
             return True
-        marked_hidden = (
-            "hidden" in attributes
-            or not self.hiding.isdisjoint(classes)
-            or HIDING_STYLE.search(attributes.get("style") or "")
-        )
-        return bool(marked_hidden) and is_concealed(node, attributes)
+        if concealed := self.visibility.conceals(node, attributes, classes):
+            self.outline.concealed.append(node)
+        return concealed
+
+    def button_role(self, attributes: Attributes, parent: Box) -> int:
+        """A button is a control, not content, unless it is within a line or titles a section that it opens."""
+        if panel := attributes.get("aria-controls"):
+            self.visibility.controlled.add(panel)
+        if self.texts:
+            return _WRAPPER
+        classes = attributes.get("class") or ""
+        opens_section = "aria-expanded" in attributes or "accordion" in classes or "faq" in classes
+        return _BOX if opens_section or parent.tag in HEADINGS or parent.tag in ("dt", "th") else _SKIP
 
     def add_leaf(self, node: LexborNode, tag: str, attributes: Attributes, style: Style, box: int) -> None:
         """Add an element whose children, if any, are not walked."""
@@ -247,19 +260,12 @@ def _needs_gap(before: str, after: str, style: Style, style_before: Style) -> bo
         return right.isalnum()
     if right in "$€£¥":
         return True
+    if left.isdigit() and right.isdigit():
+        # Editors split the numbers in prose at random, but two short elements are two figures.
+        return len(before) < _SHORT and len(after) < _SHORT
     if left.islower():
         return len(before) > 2 and (right.isupper() or right.isdigit())
-    return left.isdigit() and right.isupper() and after[1:2].islower()
-
-
-def _is_heading_button(attributes: Attributes, parent: Box) -> bool:
-    """A button is a control, not content, unless it carries the title of a section that it opens."""
-    return (
-        parent.tag in HEADINGS
-        or parent.tag == "dt"
-        or "aria-expanded" in attributes
-        or ("accordion" in (classes := attributes.get("class") or "") or "faq" in classes)
-    )
+    return len(before) > 1 and left.isascii() and right.isupper() and (left.isdigit() or after[1:2].islower())
 
 
 def _image_source(attributes: Attributes) -> str:
