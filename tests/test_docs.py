@@ -43,7 +43,9 @@ def run(tmp_path):
 @pytest.mark.parametrize("source", blocks("python"))
 def test_python_example(run, tmp_path, source):
     (tmp_path / "example.py").write_text(source, "utf-8")
-    run(*(("-m", "pytest", "example.py") if "def test_" in source else ("-c", OFFLINE)))
+    run(
+        *(("-m", "pytest", "--asyncio-mode=auto", "example.py") if "def test_" in source else ("-c", OFFLINE))
+    )
 
 
 @pytest.mark.parametrize("commands", blocks("sh", "--fixtures fixtures"))

@@ -60,6 +60,7 @@ class Client:
         self._close()
 
     def __enter__(self) -> Self:
+        self._bridge.run(self._async.__aenter__())
         return self
 
     def __exit__(self, *error: object) -> None:

@@ -19,7 +19,7 @@ from urlctx.fetch.route import Route
 from urlctx.fetch.transport import Transport
 from urlctx.options import Limits, Policy
 from urlctx.reader.bulk import read_all
-from urlctx.reader.runtime import Runtime
+from urlctx.reader.runtime import Runtime, load_libraries
 from urlctx.reader.settings import Query, Settings
 from urlctx.safety import Moderator
 from urlctx.stats import Stats
@@ -160,6 +160,7 @@ class Engine:
             await runtime.aclose()
 
     async def __aenter__(self) -> Self:
+        await asyncio.to_thread(load_libraries, self._settings.transport is None)
         return self
 
     async def __aexit__(self, *error: object) -> None:

@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from urlctx.extractors.base import Extractor, Extractors
 
 _OWN_CODE = ("extractors", "tokens")
-_LIBRARIES = ("selectolax", "w3lib", "pypdfium2", "pdfminer.six", "pillow", "striprtf")
+_LIBRARIES = ("selectolax", "w3lib", "pypdfium2", "pdfminer.six", "pillow", "frostwork")
 
 
 def fingerprint(extractors: Extractors, settings: Iterable[object]) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from contextlib import aclosing
 from typing import Any
 
 import click
@@ -34,7 +35,8 @@ def read(
         }
 
     async def read_all() -> list[Result]:
-        async with Engine(**engine_settings) as engine:
+        # Entering the engine would load libraries that a cached read never needs.
+        async with aclosing(Engine(**engine_settings)) as engine:
             return await engine.read_many(urls, **options)
 
     results = asyncio.run(read_all())

@@ -11,7 +11,7 @@ from urlctx.context.sentences import sentences
 from urlctx.context.stopwords import URL
 from urlctx.context.terms import LINK_TARGET
 
-BULLET = re.compile(r"(?:>[ ]*|(?:[-*+•]|#{1,6}|\**\(?\d{1,3}[.)]\**)[ ]+|\d{1,2}[．）、](?!\d)[ ]*)*+")
+BULLET = re.compile(r"(?>>[ ]*|(?:[-*+•]|#{1,6}|\**\(?\d{1,3}[.)]\**)[ ]+|\d{1,2}[．）、](?!\d)[ ]*)*+")
 """List bullets and numbers, and heading and quotation marks, at the start of a line."""
 
 _SOURCE_WORDS = (
@@ -34,7 +34,7 @@ _COMPARING = re.compile(
 _ORDINAL_REFERENCE = re.compile(r"\bthe (?:first|second|third|other)\b", re.IGNORECASE)
 _ASIDE = re.compile(r"\[[^\[\]]*\]")
 _JSON_ANSWER = re.compile(r'\s*+(?:```\w*+\s*+)?(?:\{\s*+"|\[\s*+[{"])')
-_JSON_TOKEN = re.compile(r'"(?P<string>(?:[^"\\]|\\.)*+)"?(?P<colon>\s*+:)?|-?\d[\d.]*+')
+_JSON_TOKEN = re.compile(r'"(?P<string>(?>[^"\\]|\\.)*+)"?(?P<colon>\s*+:)?|-?\d[\d.]*+')
 _WORD_JOINS = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 _SELF_EXPLAINING_LENGTH = 20
 

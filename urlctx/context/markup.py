@@ -24,7 +24,7 @@ NO_ROOM = "[sources left out: no room]"
 
 _OPENERS = "<＜﹤"
 _FULL_WIDTH_OFFSET = 0xFEE0
-_FILLER = rf"(?:[^\w{_OPENERS}]|_)*+"
+_FILLER = rf"(?>[^\w{_OPENERS}]|_)*+"
 _SPELLINGS = "".join(f"{_FILLER}[{c}{chr(ord(c) + _FULL_WIDTH_OFFSET)}]" for c in TAG if c != "_")
 # One pattern an opener: a literal first character is searched for many times faster than a class.
 _FORGERIES = {opener: re.compile(f"{opener}(?i:(?={_SPELLINGS}))") for opener in _OPENERS}

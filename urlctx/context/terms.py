@@ -15,7 +15,7 @@ import numpy as np
 
 from urlctx.context.arrays import Floats, Hashes, Ints, Mask
 
-LINK_TARGET = re.compile(r"\]\([a-z]++:(?:[^\s()\0]++|\([^\s()\0]*+\))*+\)")
+LINK_TARGET = re.compile(r"\]\([a-z]++:(?>[^\s()\0]++|\([^\s()\0]*+\))*+\)")
 """What follows the label of a Markdown link. It is markup, and says nothing."""
 
 

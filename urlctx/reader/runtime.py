@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from urlctx.cache.fingerprint import fingerprint
 from urlctx.cache.memory import MemoryStore
 from urlctx.cache.persistent import PersistentCache
 from urlctx.cache.store import open_store
+from urlctx.extractors.dispatch import extract
 from urlctx.fetch.fetcher import Fetcher
 from urlctx.fetch.transport import Request, Response
 from urlctx.reader import stand_in
@@ -82,6 +83,14 @@ class Runtime:
         chromium = Chromium(settings.renderer, settings.limits.max_bytes)
         self._owned.push_async_callback(chromium.aclose)
         return chromium
+
+
+@cache
+def load_libraries(network: bool) -> None:
+    """Load what nearly every read needs, so that the first one is no slower than the rest."""
+    if network:
+        import_module("urlctx.fetch.live")
+    extract(b"<p>Any page will do.</p>", content_type="text/html")
 
 
 class _NetworkOnDemand:

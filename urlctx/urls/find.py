@@ -16,7 +16,7 @@ _NEVER_IN_URL = (
 )
 # A second scheme starts a new URL, unless it is a path segment or query value (archives, redirectors).
 _CANDIDATE = re.compile(
-    rf"(?<![a-z0-9+])({_SCHEME})((?:(?:(?<=[/=?])|(?!https?://))[^{_NEVER_IN_URL}])++)", re.IGNORECASE
+    rf"(?<![a-z0-9+])({_SCHEME})((?>(?:(?<=[/=?])|(?!https?://))[^{_NEVER_IN_URL}])++)", re.IGNORECASE
 )
 _BRACKET = re.compile(r"[()\[\]{}]")
 _OPENER_OF = {")": "(", "]": "[", "}": "{"}

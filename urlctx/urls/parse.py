@@ -17,7 +17,7 @@ _CANONICAL = re.compile(r"(https?://)(?:([^/]*)@)?(\[.*?\]|[^/:]+)(:\d+)?(/[^#]*
 _DNS_NAME = re.compile(r"(?=.{1,253}$)[\w-]{1,63}(?:\.[\w-]{1,63})*", re.ASCII)
 _IPV4 = re.compile(r"\d+(?:\.\d+){3}")
 # The second form is a password with an unescaped "/" or "?" in it, which makes the URL malformed.
-_CREDENTIALS = re.compile(r"^((?:[^/]*//)?+)(?:[^/?#]*@|[^/:\[]*:(?!\d*(?:[/?#]|$)).*@)")
+_CREDENTIALS = re.compile(r"^((?>[^/]*//|))(?:[^/?#]*@|[^/:\[]*:(?!\d*(?:[/?#]|$)).*@)")
 
 
 class Url(msgspec.Struct, frozen=True):

@@ -21,6 +21,7 @@ def main(parent: int, memory: int, preload: list[str]) -> None:
     # Whatever an extractor prints must not land among the replies.
     jobs, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    _widen_pipe(jobs.fileno())
     for extractor in preload:
         resolve_name(extractor)
     write_frames(replies, b"ready")
@@ -48,6 +49,15 @@ def _watch(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(0.5)
     os._exit(1)
+
+
+def _widen_pipe(descriptor: int) -> None:
+    """A whole page then passes in one write. The system may refuse, which only costs a little time."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 2**20)
 
 
 def _cap_memory(memory: int) -> None:

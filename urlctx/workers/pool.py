@@ -7,8 +7,10 @@ on one thread of this process until there is enough of it to pay for workers.
 import asyncio
 import os
 from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import islice
 from weakref import WeakSet
 
 from urlctx.deadline import Deadline
@@ -21,7 +23,7 @@ from urlctx.stats import Stats
 from urlctx.workers.wire import perform
 from urlctx.workers.worker import Worker
 
-_SMALL_BODY = 512 * 1024
+_SMALL_BODY = 2 * 2**20
 # Their decoders are native code, and a few bytes can ask for any amount of time or memory.
 _ALWAYS_ISOLATED = ("application/pdf", "image/")
 _WAITS_BEFORE_WORKERS = 32
@@ -119,24 +121,24 @@ class WorkerPool:
 
     def _assign(self) -> None:
         """Hand the free places to the waiters, oldest first, and start workers for those left over."""
-        waiting: deque[_Waiter] = deque()
-        for waiter in self._waiters:
-            if waiter.granted.done():
-                continue
-            if worker := self._take_idle():
-                self._busy[worker] = waiter.small
-                waiter.granted.set_result(worker)
-            elif waiter.small and not self._thread_busy and not any(self._busy.values()):
-                # The thread competes with the event loop, so it rests if a worker will soon be free.
-                self._thread_busy = True
-                waiter.granted.set_result(None)
-            else:
-                waiting.append(waiter)
-        self._waiters = waiting
-        wanting = [waiter for waiter in waiting if not waiter.small or self._waits >= _WAITS_BEFORE_WORKERS]
-        room = self._size - len(self._busy) - len(self._idle)
-        for waiter in wanting[len(self._starting) : room]:
+        while self._waiters:
+            if not self._waiters[0].granted.done():
+                if (worker := self._take_idle()) is None:
+                    break
+                self._busy[worker] = self._waiters[0].small
+                self._waiters[0].granted.set_result(worker)
+            self._waiters.popleft()
+        # The thread competes with the event loop, so it rests if a worker will soon be free.
+        thread_free = not self._thread_busy and not any(self._busy.values())
+        if thread_free and (first := next((each for each in self._waiting() if each.small), None)):
+            self._thread_busy = True
+            first.granted.set_result(None)
+        wanting = (each for each in self._waiting() if not each.small or self._waits >= _WAITS_BEFORE_WORKERS)
+        for waiter in islice(wanting, len(self._starting), self._size - len(self._busy) - len(self._idle)):
             self._starting.add(asyncio.create_task(self._start_worker(waiter)))
+
+    def _waiting(self) -> Iterator[_Waiter]:
+        return (waiter for waiter in self._waiters if not waiter.granted.done())
 
     def _take_idle(self) -> Worker | None:
         while self._idle:
