@@ -76,3 +76,10 @@ def test_source_code_keeps_its_markup_and_white_space():
 def test_a_lone_surrogate_is_replaced(body, charset):
     text = urlctx.extract(body, content_type=f"text/plain; charset={charset}").text
     assert text.encode().endswith("\ufffdb".encode())
+
+
+@pytest.mark.parametrize("content_type", [None, "application/json", "text/plain", "text/csv"])
+@pytest.mark.parametrize("padding", [0, 4093, 2_000_000])
+def test_undeclared_utf8_is_known_wherever_its_one_accent_comes(content_type, padding):
+    text = f'["{"x" * padding}é"]'
+    assert urlctx.extract(text.encode(), "https://docs.example.ru/a", content_type).text == text

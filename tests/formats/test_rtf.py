@@ -26,6 +26,10 @@ def read(content, **options):
         (r"\{a\} C:\\'e9 caf\'E9 \ldblquote x\rdblquote  so\-ft", "{a} C:\\'e9 café “x” soft"),
         (r"{\f1 \'cf\'f0\'e8}\'e9", "Приé"),
         (r"\ansicpg1250 \'b9", "ą"),
+        (r"\ansicpg1251 {\f0 caf\'e9} {\f1 \'e9}", "café й"),
+        (r"A{\super\chftn{\*\footnote\chftn\pard\plain  Source.}} b", "A [note: Source.] b"),
+        (r"a{{\NeXTGraphic chart.png \width10}}b", "ab"),
+        (r"\intbl a|b\cell c\cell\row\pard d|e", "a\\|b | c |\nd|e"),
         (r"\ansicpg99999 \'e9", "é"),
         (r"\f2 \'93\'8c\'95\\\'83A", "東表ア"),
         (r"\u233e\u26481\'3f!{\uc2\u20140\'8b\'9e}{\uc0\u233 x}", "é東!京éx"),
@@ -56,6 +60,16 @@ def read(content, **options):
 )
 def test_the_text_is_what_a_word_processor_shows(content, text):
     assert read(content).text == text
+
+
+def row(edges, *cells):
+    definition = r"\trowd" + "".join(rf"\cellx{edge}" for edge in edges)
+    return definition + "".join(rf"\pard\intbl {cell}\cell" for cell in cells) + rf"{{{definition}\row}}"
+
+
+def test_values_after_a_merged_cell_stay_under_their_headers():
+    first = row([2000, 3000], "Wide", "C") + row([1000, 2010, 3000], "a", "b", "c")
+    assert read(first + r"\pard\par" + row([3000], "Other")).text == "Wide |  | C |\na | b | c |\n\nOther |"
 
 
 def test_title_and_author_are_metadata():

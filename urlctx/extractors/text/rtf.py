@@ -14,6 +14,7 @@ from urlctx.errors import refusal
 from urlctx.extractors.base import Extraction, Payload
 from urlctx.extractors.text import rtf_tables as tables
 from urlctx.extractors.text.plain import extract_plain
+from urlctx.extractors.text.rtf_columns import Columns
 
 MAX_DEPTH = 1000
 
@@ -49,6 +50,7 @@ class _Group(msgspec.Struct):
     font: int | None = None
     fallback_length: int = 1
     in_table: bool = False
+    in_nested_row: bool = False
     hidden: bool = False
     deleted: bool = False
     struck: bool = False
@@ -62,6 +64,7 @@ def extract_rtf(payload: Payload) -> Extraction:
         return extract_plain(payload)
     reader = _Reader(links=payload.links, page_furniture=payload.mode == "full")
     reader.read(payload.body, start.end())
+    reader.columns.end_table()
     author = _joined(reader.properties[b"author"]) or None
     title = _joined(reader.properties[b"title"])
     return Extraction(text=_joined(reader.body), title=title, metadata=Metadata(author=author))
@@ -87,6 +90,7 @@ class _Reader:
         self._default_codec = "cp1252"
         self._default_font: int | None = None
         self._fallback_left = 0
+        self.columns = Columns(self.body)
         self._marks = (False, False)  # Whether the body's last text was struck, and whether raised.
 
     def read(self, source: bytes, position: int) -> None:
@@ -129,7 +133,7 @@ class _Reader:
         if closing:
             if self.body[-1:] == ["\n"]:  # A note's last paragraph would end the line that cites it.
                 self.body.pop()
-            self._write(closing)
+            self._write(closing, marked=False)
 
     def _read_run(self, run: bytes) -> None:
         if self._group.sink is None:
@@ -141,14 +145,19 @@ class _Reader:
         data, self._fallback_left = data[self._fallback_left :], 0
         if not data:
             return
-        font = self._default_font if self._group.font is None else self._group.font
+        font = self._group.font
+        # Careless writers call every font Western; until one is chosen, the file's code page counts for more.
+        if font is None and self._font_codecs.get(self._default_font) != "cp1252":
+            font = self._default_font
         if self._group.sink is self._font_table:
             if data.lower().startswith(b"symbol;") or data.lower() == b"symbol":
                 self._font_codecs[font] = "symbol"
         elif (codec := self._font_codecs.get(font, self._default_codec)) == "symbol":
             self._write(data.decode("latin-1").translate(tables.SYMBOL_FONT))
         else:
-            self._write(data.decode(codec, "replace"))
+            text = data.decode(codec, "replace")
+            is_cell = self._group.in_table and self._group.sink is self.body
+            self._write(text.replace("|", r"\|") if is_cell else text)
 
     def _read_unicode(self, token: re.Match[bytes]) -> int:
         """Writes a `\\u` character, with those that follow it if it can, and says where they end."""
@@ -165,8 +174,12 @@ class _Reader:
             self._write(tables.CHARACTERS[word])
         elif word in tables.LINE_ENDS:
             self._write(" " if group.in_table else tables.LINE_ENDS[word], marked=False)
+            if not group.in_table:
+                self.columns.end_table()
         elif word in tables.SEPARATORS:
             self._write(tables.SEPARATORS[word], marked=False)
+            if group.sink is self.body and not (group.hidden or group.deleted):
+                self.columns.note_separator(word)
         elif word in tables.SWITCHES:
             setattr(group, tables.SWITCHES[word], number != 0)
         elif word in self._unread:
@@ -197,6 +210,8 @@ class _Reader:
             self._instruction = []
             if link and self._links:
                 self._enclose("[", f"]({link[1]})")
+        elif word == b"nesttableprops":
+            group.in_nested_row = True
         elif word == b"footnote":
             group.raised = False
             self._enclose(" [note:", "]")
@@ -207,6 +222,10 @@ class _Reader:
         group = self._group
         if word == b"f":
             group.font = number
+        elif word == b"trowd" and not group.in_nested_row:
+            self.columns.edges = []
+        elif word == b"cellx" and not group.in_nested_row:
+            self.columns.edges.append(number or 0)
         elif word == b"pard":
             group.in_table = False
         elif word == b"plain":
@@ -234,7 +253,7 @@ class _Reader:
             return self._default_codec
 
     def _enclose(self, opening: str, closing: str) -> None:
-        self._write(opening)
+        self._write(opening, marked=False)
         self._group.closing = closing
 
     def _write(self, text: str, *, marked: bool = True) -> None:

@@ -35,7 +35,7 @@ SWITCHES = {
 # Groups that are not text, or repeat it for old readers, and that are not always marked with `\*`.
 UNREAD = frozenset(
     b"colortbl stylesheet listtable listoverridetable revtbl filetbl info pict objdata nonshppict shprslt sp "
-    b"pn xe tc txe nonesttables ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn".split()
+    b"NeXTGraphic pn xe tc txe nonesttables ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn".split()
 )
 PAGE_FURNITURE = frozenset(b"header headerl headerr headerf footer footerl footerr footerf".split())
 DESTINATIONS = PAGE_FURNITURE | frozenset(
@@ -43,7 +43,9 @@ DESTINATIONS = PAGE_FURNITURE | frozenset(
 )
 
 DOCUMENT_CODECS = {b"mac": "mac_roman", b"pc": "cp437", b"pca": "cp850"}
-SETTINGS = frozenset([*b"f pard plain nosupersub sub uc deff fcharset cpg ansicpg".split(), *DOCUMENT_CODECS])
+SETTINGS = frozenset(
+    [*b"f pard plain nosupersub sub uc deff fcharset cpg ansicpg trowd cellx".split(), *DOCUMENT_CODECS]
+)
 # Every word above that is spelled with letters, and the two whose data follows them.
 WORDS = frozenset(
     filter(
@@ -52,6 +54,7 @@ WORDS = frozenset(
 ) | {b"u", b"bin"}
 
 CHARSET_CODECS = {
+    0: "cp1252",
     77: "mac_roman",
     78: "cp932",
     79: "cp949",
