@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.pdf.builder import ENGINES, SENTENCE, Pdf, blocks_of, lines, pages_of, pdf, read, text
+from tests.pdf.builder import ENGINES, SENTENCE, Pdf, blocks_of, lines, pages_of, pdf, read, simple_font, text
 from urlctx.extractors.pdf.scripts import logical_order
 
 both_engines = pytest.mark.parametrize("engine", ENGINES)
@@ -149,3 +149,25 @@ def test_pdfminer_takes_over_when_only_the_embedded_font_knows_its_characters():
     """The file has no ToUnicode map, only the `cmap` of a TrueType font made for this test."""
     body = (Path(__file__).parent / "font_with_own_map.pdf").read_bytes()
     assert blocks_of(body) == ["Buyer: 森林"]
+
+
+@both_engines
+@pytest.mark.parametrize("font", ["unmapped", "subset"])
+def test_one_line_without_a_map_is_not_passed_off_as_text(font, engine):
+    file = Pdf()
+    names = "".join(f"/g{code}" for code in range(1, 128))
+    widths = f"/FirstChar 1/LastChar 127/Widths[{' 500' * 127}]"
+    file.fonts["subset"] = file.add(simple_font("Subset", f"/Encoding<</Differences[1{names}]>>{widths}"))
+    file.page(lines(72, 100, [SENTENCE] * 20) + text(72, 400, "7KHTXLFNEURZQIR[", font))
+    document = read(file.save(), engine=engine)
+    assert document.text.count(SENTENCE) == 20
+    assert "7KH" not in document.text
+    assert "fonts on this page" in document.text
+    assert len(document.images) == 1
+
+
+def test_a_lone_glyph_without_a_map_leaves_a_mark():
+    content = (
+        "BT /plain 10 Tf 72 700 Td (The new of) Tj /unmapped 10 Tf <0005> Tj /plain 10 Tf (ce is open.) Tj ET"
+    )
+    assert blocks_of(content) == ["The new of\ufffdce is open."]

@@ -9,6 +9,7 @@ from urlctx.extractors.base import Extraction, Payload
 from urlctx.extractors.pdf.engines.file import PdfFile
 from urlctx.extractors.pdf.layout.flow import mend_flow
 from urlctx.extractors.pdf.layout.furniture import remove_furniture
+from urlctx.extractors.pdf.layout.headers import mend_headers
 from urlctx.extractors.pdf.layout.headings import mark_headings
 from urlctx.extractors.pdf.layout.page import lay_out
 from urlctx.extractors.pdf.layout.paragraphs import measure_norm
@@ -55,6 +56,7 @@ def _convert(payload: Payload, *, prefer_pdfminer: bool) -> Extraction:
         remove_furniture(main_sheets, norm.size)
     bodies = [list(lay_out(reading.sheets[0], norm)) if reading.sheets else [] for reading in readings]
     mark_headings(bodies, bookmarks, norm)
+    mend_headers(bodies, main_sheets)
     mend_flow(bodies, norm)
     pages = [
         body + [block for sheet in reading.sheets[1:] for block in lay_out(sheet, norm)]

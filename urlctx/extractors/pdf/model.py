@@ -13,6 +13,7 @@ Flags = NDArray[np.bool_]
 
 BOLD, ITALIC, MONO = 1, 2, 4
 GUESSED = 8  # The font does not say which character the glyph stands for.
+SCANNED = 32  # The glyph is of Tesseract's text layer.
 UNKNOWN = 0xFFFD
 
 
@@ -22,6 +23,7 @@ class Gap(IntEnum):
     NONE = 0
     SPACE = 1
     MEASURE = 2
+    AFTER_FIGURE = 3  # No space is drawn, and the file starts a new piece of text after a number.
 
 
 class Glyphs(NamedTuple):
@@ -33,7 +35,7 @@ class Glyphs(NamedTuple):
     origins: Floats  # x and y of any point on the baseline
     angles: Floats  # of the baseline, in quarter turns anticlockwise
     sizes: Floats
-    faces: Ints  # BOLD | ITALIC | MONO | GUESSED
+    faces: Ints  # BOLD | ITALIC | MONO | GUESSED | SCANNED
 
     def take(self, rows: Ints | Flags) -> "Glyphs":
         """The glyphs at `rows`."""

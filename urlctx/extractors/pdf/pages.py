@@ -1,6 +1,7 @@
 """Reads each page with the engine that reads it best, and says what has no readable text."""
 
 import time
+from collections import Counter
 from enum import Enum
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from urlctx.extractors.pdf.engines.file import Page, PdfFile
 from urlctx.extractors.pdf.layout.sheets import make_sheets
-from urlctx.extractors.pdf.model import GUESSED, Ints, Sheet, Text
+from urlctx.extractors.pdf.model import GUESSED, UNKNOWN, Ints, Sheet, Text
 from urlctx.extractors.pdf.scripts import is_wide
 
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 _SOME, _MOST = 0.02, 0.6
 # Real text has at least this many vowels or, in a table, digits.
 _USUAL_SHARES = ((b"aeiou", 0.12), (b"AEIOU", 0.28), (b"0123456789", 0.45))
+# So many guessed glyphs in a row, and so many different ones, are words and not the symbols of a formula.
+_WORDS = 8
 _MAX_FRUITLESS_OPINIONS = 3
 _OPINION_SECONDS = 12.0
 
@@ -82,14 +85,29 @@ class PageReader:
         bar = first.guessed + _SOME if self._prefer_pdfminer else first.guessed / 2
         # pdfminer.six silently skips the text of fonts whose encoding it does not know.
         is_better = second.length > 0.8 * first.length and second.guessed < bar
-        is_better = is_better and (not _is_garbled(first) or _reads_like_text(second))
+        is_better = is_better and (not _is_garbled(first) or _reads_like_text(_gained(first, second)))
         self._fruitless = 0 if is_better else self._fruitless + 1
         return second if is_better else first
 
 
 def _is_garbled(text: Text) -> bool:
     """For want of a map PDFium takes a glyph's code for its character, which is right in many fonts."""
-    return text.glyphs is not None and text.guessed > _MOST and not _reads_like_latin(text.glyphs.codes)
+    if text.glyphs is None or not text.guessed:
+        return False
+    codes, guessed = text.glyphs.codes, text.glyphs.faces & GUESSED > 0
+    if text.guessed > _MOST:
+        return not _reads_like_latin(codes[guessed])
+    run = np.cumsum(~guessed)
+    words = codes[guessed & (np.bincount(run, guessed)[run] >= _WORDS)]
+    are_words = len(set(words.tolist())) >= _WORDS or (len(words) > 0 and (words == UNKNOWN).all())
+    return bool(are_words) and not _reads_like_latin(words)
+
+
+def _gained(first: Text, second: Text) -> Ints:
+    """The characters of the second reading that the first was not sure of."""
+    sure = first.glyphs.codes[first.glyphs.faces & GUESSED == 0].tolist() if first.glyphs else []
+    found = second.glyphs.codes[second.glyphs.codes != ord(" ")].tolist() if second.glyphs else []
+    return np.fromiter((Counter(found) - Counter(sure)).elements(), np.int64)
 
 
 def _reads_like_latin(codes: Ints) -> bool:
@@ -97,11 +115,10 @@ def _reads_like_latin(codes: Ints) -> bool:
     return any(shares[list(usual)].sum() > share for usual, share in _USUAL_SHARES)
 
 
-def _reads_like_text(text: Text) -> bool:
+def _reads_like_text(codes: Ints) -> bool:
     """pdfminer.six also guesses, without saying so, but then only at Latin letters and punctuation."""
-    if text.glyphs is None:
+    if not len(codes):
         return False
-    codes = text.glyphs.codes
     other_scripts = ((codes >= 0x370) & (codes < 0x2000)) | is_wide(codes)
     return other_scripts.mean() > 0.3 or _reads_like_latin(codes)
 

@@ -42,8 +42,10 @@ def _read(addresses: Ints, depth: int) -> Drawings:
     kinds = integers("FPDFPageObj_GetType", pointers(addresses))
     paths = pointers(addresses[kinds == pdfium.FPDF_PAGEOBJ_PATH])
     texts = [addresses[kinds == pdfium.FPDF_PAGEOBJ_TEXT]]
-    marks = [_marks(paths)]
-    pictures = [bounds(pointers(addresses[kinds == pdfium.FPDF_PAGEOBJ_IMAGE]))]
+    images = bounds(pointers(addresses[kinds == pdfium.FPDF_PAGEOBJ_IMAGE]))
+    # dvips draws each rule as a picture of one pixel, stretched.
+    is_rule = (images[:, 2:] - images[:, :2]).min(axis=1) < 1.5
+    marks, pictures = [_marks(paths), images[is_rule]], [images]
     for form in pointers(addresses[kinds == pdfium.FPDF_PAGEOBJ_FORM]) if depth < _MAX_DEPTH else ():
         indexes = range(bare("FPDFFormObj_CountObjects")(form))
         children = integers(

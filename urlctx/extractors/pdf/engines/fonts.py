@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from urlctx.extractors.pdf.model import BOLD, ITALIC, MONO, Floats
+from urlctx.extractors.pdf.model import BOLD, ITALIC, MONO, SCANNED, Floats
 
 # Besides the usual words, these know the short names of TeX's fonts, such as CMBX10 and SFTT1000.
 _BOLD = re.compile(
@@ -20,6 +20,8 @@ _FLAG_ITALIC, _FLAG_FORCE_BOLD = 1 << 6, 1 << 18
 def face_of(name: str, flags: int) -> int:
     """The style bits for a font. Its name says more than the flags of its descriptor."""
     name = name.rpartition("+")[2].lower()
+    if name == "glyphlessfont":
+        return SCANNED
     bold = flags & _FLAG_FORCE_BOLD or _BOLD.search(name)
     italic = flags & _FLAG_ITALIC or _ITALIC.search(name)
     return BOLD * bool(bold) | ITALIC * bool(italic) | MONO * bool(_MONO.search(name))

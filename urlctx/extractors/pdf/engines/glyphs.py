@@ -13,6 +13,7 @@ from urlctx.extractors.pdf.model import BOLD, GUESSED, UNKNOWN, Flags, Floats, G
 from urlctx.extractors.pdf.scripts import is_clustered, is_right_to_left, is_wide
 
 _LINE_END_HYPHEN = 2
+_ENDS_FIGURE = np.isin(np.arange(0x100), list(b"0123456789%"))
 _BITMAP = 16  # Beside the style bits: a nameless font of drawn glyphs, as old TeX files have.
 # Such fonts have no Unicode map. Their codes are ASCII but for these, in TeX's OT1 and T1 encodings.
 _TEX_CODES = dict(
@@ -62,7 +63,9 @@ def _read(text_page: Handle, texts: Ints) -> Text:
     codes = codes[rows]
 
     # The font is asked for only where it can have changed: at a new word, or where the height differs.
-    changes = (gaps != Gap.NONE) | shaped
+    after_figure = np.append(False, _ENDS_FIGURE.take(codes[:-1], mode="clip"))
+    after_figure[1:] &= boxes[1:, 0] - boxes[:-1, 2] > 0.1 * (boxes[1:, 3] - boxes[1:, 1])
+    changes = (gaps != Gap.NONE) | after_figure | shaped
     changes[1:] |= (boxes[1:, 1] != boxes[:-1, 1]) | (boxes[1:, 3] != boxes[:-1, 3])
     changes[0] = True
     probes = rows[changes]
@@ -70,6 +73,9 @@ def _read(text_page: Handle, texts: Ints) -> Text:
     probe_of = np.cumsum(changes) - 1
     is_new = np.append(True, objects[1:] != objects[:-1])
     object_of = (np.cumsum(is_new) - 1)[probe_of]
+    fresh = np.flatnonzero(after_figure & (np.diff(object_of, prepend=0) > 0))
+    made_up = integers("FPDFText_IsGenerated", page, (rows[fresh] - 1).tolist()) > 0
+    gaps[fresh[made_up | (gaps[fresh] == Gap.NONE)]] = Gap.AFTER_FIGURE
     origins, angles, sizes, faces = _styles(text_page, probes[is_new], objects[is_new])
     glyphs = Glyphs(
         codes, boxes, gaps, origins[object_of], angles[object_of], sizes[object_of], faces[object_of]
@@ -95,12 +101,9 @@ def _read_control_codes(text_page: Handle, rows: Ints, glyphs: Glyphs, bitmap: F
         if codes[index] == _LINE_END_HYPHEN and pdfium.FPDFText_IsHyphen(text_page, row):
             codes[index] = ord("-")
             glyphs.gaps[index + 1 : index + 2] = Gap.MEASURE
-        elif (
-            bitmap[index]
-            and codes[index] in _TEX_CODES
-            and pdfium.FPDFText_HasUnicodeMapError(text_page, row)
-        ):
-            codes[index] = ord(_TEX_CODES[codes[index]])
+        elif pdfium.FPDFText_HasUnicodeMapError(text_page, row):
+            known = bitmap[index] and codes[index] in _TEX_CODES
+            codes[index] = ord(_TEX_CODES[codes[index]]) if known else UNKNOWN
 
 
 def _gaps(text_page: Handle, codes: Ints, rows: Ints) -> Ints:

@@ -14,7 +14,7 @@ _CURRENCY = re.compile("[$€£¥₹]")
 def column_edges(lines: list[Row]) -> list[float]:
     """Where one column ends and the next begins."""
     spans = [span for line in lines for span in line]
-    stretches = covered([(span.start, span.end) for span in spans], 0.3 * typical_size(spans))
+    stretches = covered([(span.start, span.end) for span in spans], 0.15 * typical_size(spans))
     edges = [(before[1] + after[0]) / 2 for before, after in pairwise(stretches)]
     if len(lines) > 2:
         columns: list[list[Row]] = [[] for _ in stretches]
@@ -68,7 +68,7 @@ def _without_false_edges(lines: list[Row], edges: list[float]) -> list[float]:
             or not after
             or ((max(before) < min(after) or max(after) < min(before)) and min(max(before), max(after)) < 2)
         )
-        if only_signs[column] or (stacked and column > 0):
+        if only_signs[column] or (stacked and (column > 0 or before == {0})):
             used[column + 1] = before | after
         else:
             kept.append(edge)

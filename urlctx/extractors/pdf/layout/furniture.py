@@ -37,9 +37,10 @@ def remove_furniture(sheets: dict[int, Sheet], body_size: float) -> None:
                     words.append(span)
             # Large type is the title of a slide, say, however often it comes.
             if words and all(span.size < 1.15 * body_size for span in words):
-                repeats[is_header, _BESIDE_FOLIO.sub("#", " ".join(span.text for span in words))][index] = (
-                    words
-                )
+                line = " ".join(span.text for span in words)
+                repeats[is_header, _BESIDE_FOLIO.sub("#", line)][index] = words
+                if len(words) < len(row):  # Its number may be a year, and the same on every page.
+                    repeats[is_header, "\t".join(span.text for span in row)][index] = row
 
     unwanted: defaultdict[int, set[int]] = defaultdict(set)
     for kind, kept in ((folios.values(), 0), (repeats.values(), 1)):

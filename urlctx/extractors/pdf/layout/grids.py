@@ -77,6 +77,18 @@ class _Grid:
         first_row, last_row = _reach(self._floors, row, column, height)
         return first_row, first_column, last_row, last_column
 
+    def parts(self, cell: Cell, spans: list[Span]) -> dict[Cell, list[Span]]:
+        """A merged cell whose text keeps to the columns is several: banded styles leave out the walls."""
+        top, left, bottom, right = cell
+        walls = self.xs[left + 1 : right + 1]
+        parts: dict[Cell, list[Span]] = {}
+        for span in spans if walls else ():
+            column = left + bisect(walls, span.start)
+            if column != left + bisect(walls, span.end):
+                return {cell: spans}
+            parts.setdefault((top, column, bottom, column), []).append(span)
+        return parts if len(parts) > 1 else {cell: spans}
+
 
 def _borders(rules: list[Rule], positions: list[float], crossings: list[float]) -> set[tuple[int, int]]:
     """Pairs of a grid line and a stretch along it that is drawn."""
@@ -102,6 +114,9 @@ def _grid_table(grid: _Grid, spans: list[Span], right_to_left: bool) -> Table | 
     members: dict[Cell, list[Span]] = {}
     for span in spans:
         members.setdefault(grid.cell_of(span), []).append(span)
+    for cell in list(members):
+        for part, inside in grid.parts(cell, members.pop(cell)).items():
+            members.setdefault(part, []).extend(inside)
     cells = {cell: side_by_side(inside) for cell, inside in members.items()}
     tops, lefts = sorted({cell[0] for cell in cells}), sorted({cell[1] for cell in cells})
     if (

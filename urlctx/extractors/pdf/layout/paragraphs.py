@@ -85,10 +85,13 @@ def _paragraph(line: Span) -> Paragraph:
 def _runs(lines: list[Span], norm: Norm, column_end: float) -> list[list[Span]]:
     """Split the lines wherever there is extra space or the style changes."""
     steps = [(line.baseline - above.baseline) / max(line.size, above.size) for above, line in pairwise(lines)]
+    # The step from a heading to its text says nothing about the leading of either.
+    even = [abs(above.size - line.size) < 0.2 * line.size for above, line in pairwise(lines)]
+    leadings = [step if is_even else 0 for step, is_even in zip(steps, even, strict=True)]
     runs = [lines[:1]]
     for at, (above, line) in enumerate(pairwise(lines)):
         step = steps[at]
-        nearby = [other for other in steps[max(at - 1, 0) : at + 2] if other > 0.95]
+        nearby = [other for other in leadings[max(at - 1, 0) : at + 2] if other > 0.95]
         # A part may be set tighter than the rest, or, when its lines plainly run on, looser.
         unfinished = line.text[:1].islower() and not above.text.endswith(SENTENCE_END)
         loosest = 2.4 if unfinished else max(norm.leading, 1.4 * (line.size > 1.15 * norm.size))

@@ -123,26 +123,26 @@ def _lanes(pieces: list[_Piece], gutter: float, known: list[Interval] | None = N
 def _groups(bands: list[list[_Piece]], gutter: float) -> list[list[list[_Piece]]]:
     """Runs of bands that one gutter runs through; other bands stand alone."""
     groups: list[list[list[_Piece]]] = []
-    lanes: list[Interval] = []
-    for band in bands:
-        if (
-            1 < len(lanes) <= MAX_LANES
-            and len(widened := _lanes(band, gutter, lanes)) > 1
-            and _keeps_main_gutter(lanes, widened)
-        ):
-            groups[-1].append(band)
-            lanes = widened
-            continue
-        group, lanes = [band], _lanes(band, gutter)
-        # A column may begin higher than its neighbour.
-        while 1 < len(lanes) <= MAX_LANES and groups and len(groups[-1]) == 1:
-            widened = _lanes(groups[-1][0], gutter, lanes)
-            if len(widened) < 2 or not _keeps_main_gutter(lanes, widened):
-                break
-            group.append(groups.pop()[0])
-            lanes = widened
-        groups.append(group[::-1])
+    start = 0
+    while start < len(bands):
+        lanes, end = _lanes(bands[start], gutter), start + 1
+        while end < len(bands) and (widened := _widened(lanes, bands[end], gutter)):
+            lanes, end = widened, end + 1
+        # A column may begin higher than its neighbour. Asked sooner, a title could narrow the gutter.
+        while groups and len(groups[-1]) == 1 and (widened := _widened(lanes, groups[-1][0], gutter)):
+            groups.pop()
+            lanes, start = widened, start - 1
+        groups.append(bands[start:end])
+        start = end
     return groups
+
+
+def _widened(lanes: list[Interval], band: list[_Piece], gutter: float) -> list[Interval]:
+    """The lanes with the band in them, or none if it closes their gutter."""
+    if not 1 < len(lanes) <= MAX_LANES:
+        return []
+    widened = _lanes(band, gutter, lanes)
+    return widened if len(widened) > 1 and _keeps_main_gutter(lanes, widened) else []
 
 
 def _keeps_main_gutter(lanes: list[Interval], widened: list[Interval]) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from urlctx.extractors.pdf.layout.lines import as_drawn, renumbered
-from urlctx.extractors.pdf.model import BOLD, ITALIC, MONO, Flags, Floats, Gap, Ints, Rule, Span
+from urlctx.extractors.pdf.model import BOLD, ITALIC, MONO, SCANNED, Flags, Floats, Gap, Ints, Rule, Span
 from urlctx.extractors.pdf.scripts import is_right_to_left, is_wide, logical_order, plain_letters
 
 # Widths are in ems, that is, as shares of the font size.
@@ -58,6 +58,7 @@ def make_spans(strip: Strip, borders: list[Rule], *, right_to_left: bool) -> lis
     strip, has_spaces = _without_blanks(_as_seen(strip) if bidirectional else strip)
     if not len(strip.codes):
         return []
+    _settle_scanned_words(strip)
     strip = _with_accents_combined(strip)
     separators = _separators(strip, borders, has_spaces)
     starts = np.flatnonzero(np.append(True, separators == _BREAK))
@@ -99,12 +100,18 @@ def _separators(strip: Strip, borders: list[Rule], has_spaces: bool) -> Ints:
         unspaced = wide & ((codes < 0xAC00) | (codes > 0xD7AF))
         word_gap[unspaced[1:] | unspaced[:-1]] = _IDEOGRAPH_GAP
         limit[wide[1:] | wide[:-1]] = _WIDE_IDEOGRAPH_GAP
-    spaced = (gaps[1:] == Gap.SPACE) | ((gaps[1:] == Gap.MEASURE) & (distance > word_gap))
+    after_figure = gaps[1:] == Gap.AFTER_FIGURE
+    spaced = (gaps[1:] == Gap.SPACE) | after_figure | ((gaps[1:] == Gap.MEASURE) & (distance > word_gap))
     # PDFium misses the spaces of tightly set lines, where a gap stands out between letters that touch.
     lone_gap = (distance[1:-1] > 0.14) & (np.abs(distance[:-2]) < 0.06) & (np.abs(distance[2:]) < 0.06)
     spaced[1:-1] |= lone_gap & (gaps[2:-1] == Gap.NONE) & (codes[2:-1] < 0x590) & (codes[1:-2] < 0x590)
     # A step back is allowed for a subscript under a superscript.
     joined = _on_one_line(baselines, sizes) & (distance < limit) & (lefts[1:] - lefts[:-1] > -1.5 * em)
+    # A spreadsheet sets a number against the right edge of its cell, and text against the left of the next.
+    links = np.flatnonzero(after_figure & (faces[1:] == faces[:-1]) & (sizes[1:] == sizes[:-1]))
+    if len(links) > 1:
+        _, lane, counts = np.unique(lefts[links + 1].round(), return_inverse=True, return_counts=True)
+        joined[links[counts[lane] > 1]] = False
     if borders:
         joined[_across_borders(strip, np.flatnonzero(joined & (distance > 0.15)), borders)] = False
     return np.where(joined, spaced * ord(" "), _BREAK)
@@ -155,6 +162,17 @@ def _without_blanks(strip: Strip) -> tuple[Strip, bool]:
     strip = strip.take(~blank)
     strip.gaps[np.diff(spaces, prepend=0) > 0] = Gap.SPACE
     return strip, bool((kinds == _SPACE).mean() > 0.01)
+
+
+def _settle_scanned_words(strip: Strip) -> None:
+    """Tesseract squeezes the space after a word into the word's box, and sizes each line by its ink."""
+    scanned = strip.faces & SCANNED > 0
+    if scanned.any():
+        words = scanned & (strip.codes != ord("|"))  # A table's border is often read as a bar.
+        last = np.flatnonzero(words[:-1] & words[1:] & (strip.gaps[1:] == Gap.SPACE))
+        strip.rights[last] += strip.rights[last] - strip.lefts[last]
+        usual = np.median(strip.sizes[scanned])
+        strip.sizes[scanned & (np.abs(strip.sizes - usual) < 0.22 * usual)] = usual
 
 
 def _with_accents_combined(strip: Strip) -> Strip:
