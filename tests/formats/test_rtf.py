@@ -6,7 +6,7 @@ import urlctx
 
 FONTS = (
     r"{\fonttbl{\f0\fcharset0 Arial;}{\f1\fcharset204{\*\panose 0202}Arial Cyr;}"
-    r"{\f2\fcharset128 \'82\'6c;}{\f3\fcharset2 Symbol;}}"
+    r"{\f2\fcharset128 \'82\'6c;}{\f3\fcharset2 Symbol;}{\f4\fcharset2 Wingdings;}}"
 )
 LINK = r'{\field{\*\fldinst{HYPERLINK "https://%s.example/"}}{\fldrslt{\ul %s}}}'
 
@@ -30,6 +30,8 @@ def read(content, **options):
         (r"A{\super\chftn{\*\footnote\chftn\pard\plain  Source.}} b", "A [note: Source.] b"),
         (r"a{{\NeXTGraphic chart.png \width10}}b", "ab"),
         (r"\intbl a|b\cell c\cell\row\pard d|e", "a\\|b | c |\nd|e"),
+        (r'5 {\field{\*\fldinst SYMBOL 109 \\f "Symbol" \\s 12}{\fldrslt\f3\fs24}}g', "5 μg"),
+        (r"\ansicpg936 {\listtext\f4\'a7\tab}Paid {\f4\'fe}", "▪\tPaid ☑"),
         (r"\ansicpg99999 \'e9", "é"),
         (r"\f2 \'93\'8c\'95\\\'83A", "東表ア"),
         (r"\u233e\u26481\'3f!{\uc2\u20140\'8b\'9e}{\uc0\u233 x}", "é東!京éx"),

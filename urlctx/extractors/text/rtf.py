@@ -39,6 +39,7 @@ _BYTE_FOR_ESCAPE = {
     b"\\}": b"}",
 }
 _HYPERLINK = re.compile(r'\s*HYPERLINK\s+"?((?:https?://|mailto:)[^"\s]+)', re.IGNORECASE)
+_SYMBOL = re.compile(r'SYMBOL +(\d{2,3}) +\\f +"(Symbol|Wingdings)"')
 
 
 class _Group(msgspec.Struct):
@@ -150,10 +151,10 @@ class _Reader:
         if font is None and self._font_codecs.get(self._default_font) != "cp1252":
             font = self._default_font
         if self._group.sink is self._font_table:
-            if data.lower().startswith(b"symbol;") or data.lower() == b"symbol":
-                self._font_codecs[font] = "symbol"
-        elif (codec := self._font_codecs.get(font, self._default_codec)) == "symbol":
-            self._write(data.decode("latin-1").translate(tables.SYMBOL_FONT))
+            if (name := data.partition(b";")[0].decode("latin-1").lower()) in tables.PICTURE_FONTS:
+                self._font_codecs[font] = name
+        elif (codec := self._font_codecs.get(font, self._default_codec)) in tables.PICTURE_FONTS:
+            self._write(data.decode("latin-1").translate(tables.PICTURE_FONTS[codec]))
         else:
             text = data.decode(codec, "replace")
             is_cell = self._group.in_table and self._group.sink is self.body
@@ -206,10 +207,7 @@ class _Reader:
         elif word == b"fldinst":
             group.sink = self._instruction = []
         elif word == b"fldrslt":
-            link = _HYPERLINK.match(_joined(self._instruction))
-            self._instruction = []
-            if link and self._links:
-                self._enclose("[", f"]({link[1]})")
+            self._start_field_result()
         elif word == b"nesttableprops":
             group.in_nested_row = True
         elif word == b"footnote":
@@ -217,6 +215,15 @@ class _Reader:
             self._enclose(" [note:", "]")
         elif word in (b"shptxt", *tables.PAGE_FURNITURE):
             self._enclose("\n", "\n")
+
+    def _start_field_result(self) -> None:
+        instruction, self._instruction = _joined(self._instruction), []
+        if (link := _HYPERLINK.match(instruction)) and self._links:
+            self._enclose("[", f"]({link[1]})")
+        elif symbol := _SYMBOL.match(instruction):
+            # Word leaves the result of this field empty.
+            self._write(chr(int(symbol[1])).translate(tables.PICTURE_FONTS[symbol[2].lower()]))
+            self._group.sink = None
 
     def _apply_setting(self, word: bytes, number: int | None) -> None:
         group = self._group

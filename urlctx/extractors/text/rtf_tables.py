@@ -83,5 +83,10 @@ SYMBOL_FONT = str.maketrans(
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz\xa3\xa5\xac\xae\xb3\xb4\xb7\xb8\xb9\xbb",
     "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖαβχδεφγηιϕκλμνοπθρστυϖωξψζ≤∞←→≥×•÷≠≈",
 )
-# Word also writes that font's characters as private-use code points, from U+F000.
+# With the bullets, ticks and boxes of Wingdings.
+PICTURE_FONTS = {
+    "symbol": SYMBOL_FONT,
+    "wingdings": str.maketrans("JLlnoqv\xa7\xa8\xd8\xe0\xfb\xfc\xfd\xfe", "☺☹●■☐☐❖▪☐➢→✗✓☒☑"),
+}
+# Word also writes the Symbol font's characters as private-use code points, from U+F000.
 SYMBOL_FONT_UNITS = {0xF000 + code: chr(code).translate(SYMBOL_FONT) for code in range(0x20, 0x100)}
