@@ -8,6 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.pdf.builder import ENGINES, SENTENCE, Pdf, blocks_of, lines, pages_of, pdf, read, simple_font, text
+from urlctx.extractors.pdf.engines.clusters import _drop_echoes
 from urlctx.extractors.pdf.scripts import logical_order
 
 both_engines = pytest.mark.parametrize("engine", ENGINES)
@@ -171,3 +172,15 @@ def test_a_lone_glyph_without_a_map_leaves_a_mark():
         "BT /plain 10 Tf 72 700 Td (The new of) Tj /unmapped 10 Tf <0005> Tj /plain 10 Tf (ce is open.) Tj ET"
     )
     assert blocks_of(content) == ["The new of\ufffdce is open."]
+
+
+def test_a_vowel_sign_that_spells_its_whole_cluster_is_read_once():
+    """Typst maps both the letter and the small sign over it to the pair."""
+    clusters = ["رً", "رً", "رً"]
+    sign, letter, letter_below = (
+        [205.8, 741.8, 207.8, 743.8],
+        [204.5, 734, 208.3, 739.8],
+        [204.5, 716, 208.3, 722],
+    )
+    _drop_echoes(clusters, [sign, letter, letter_below])
+    assert clusters == ["", "رً", "رً"]

@@ -60,10 +60,13 @@ def _drop_echoes(clusters: list[str], boxes: list[list[float]]) -> None:
             for other in places.setdefault(text, [])[-3:]:
                 other_left, other_bottom, other_right, other_top = boxes[other]
                 shared = min(right, other_right) - max(left, other_left)
-                if (
-                    shared > 0.3 * min(right - left, other_right - other_left)
-                    and other_bottom < (bottom + top) / 2 < other_top + 2
-                ):
+                lower, taller = sorted((top - bottom, other_top - other_bottom))
+                apart = max(bottom, other_bottom) - min(top, other_top)
+                # Some boxes hold only the ink, and then a small sign floats clear of its letter.
+                on_one_line = other_bottom < (bottom + top) / 2 < other_top + 2 or (
+                    lower < 0.6 * taller and apart < 2 * lower
+                )
+                if on_one_line and shared > 0.3 * min(right - left, other_right - other_left):
                     clusters[at if right - left <= other_right - other_left else other] = ""
             places[text].append(at)
 
