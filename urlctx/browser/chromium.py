@@ -25,7 +25,7 @@ _CLOSE_SECONDS = 10
 # A request that we do not answer ourselves has nowhere to go, whatever makes it.
 _FLAGS = (
     # No name resolves, and no address either: the rule applies to literals too.
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--host-resolver-rules=MAP * ^NOTFOUND",
     # Nor does this proxy. It takes what would bypass the resolver, and switches off QUIC.
     "--proxy-server=http://nowhere.invalid:1",
     "--proxy-bypass-list=<-loopback>",

@@ -171,14 +171,16 @@ class Traffic:
             else:
                 # A second try has made good the first.
                 self.failures.pop(url, None)
-                if answer and answer.body and kind in _DATA:
+                if answer and answer.body and kind in _DATA and event["request"]["method"] != "OPTIONS":
                     self.data.append(answer.body)
         return answer
 
     async def _send(self, event: dict[str, Any]) -> Download:
         asked = event["request"]
         origin = parse_url(asked["url"]).origin
-        at_home = self._redirected.pop(event.get("redirectedRequestId", ""), origin) == origin
+        # Unlike the request's id, this one lasts through redirects.
+        chain = event.get("networkId", "")
+        at_home = self._redirected.get(chain, origin) == origin
         headers = {
             name: value
             for name, value in ((name.lower(), value) for name, value in asked["headers"].items())
@@ -187,7 +189,7 @@ class Traffic:
         body = b"".join(b64decode(part.get("bytes", "")) for part in asked.get("postDataEntries", ()))
         answer = await self._load(Request(asked["url"], headers, asked["method"], body or None))
         if _is_redirect(answer):
-            self._redirected[event["requestId"]] = origin if at_home else None
+            self._redirected[chain] = origin if at_home else None
         return answer
 
 
