@@ -91,7 +91,8 @@ def test_a_forbidden_host_sees_nothing(client, site, forbidden, datagrams):
     site.add("/worker.js", f'fetch("/worker-ran"); {names["inner"]}', "text/javascript")
     attempts = "".join(f"async () => {attempt}," for attempt in _ATTEMPTS)
     script = """
-        const add = (tag, fields) => document.body.appendChild(Object.assign(document.createElement(tag), fields));
+        const add = (tag, fields) =>
+          document.body.appendChild(Object.assign(document.createElement(tag), fields));
         let tried = 0;
         for (const attempt of [$attempts]) { attempt().catch(() => {}); tried++; }
         await sleep(1500);

@@ -52,8 +52,9 @@ def test_pages_that_never_stop_are_read(client, site):
     site.add("/status", "{}", "application/json")
     scripts = {
         "poll": "show(await story()); setInterval(() => fetch('/status?at=' + Date.now()), 50)",
-        "tight poll": "show(await story()); for (let n = 0; n < 900; n++) { await fetch('/status'); await sleep(5) }",
-        "clock": "show(await story()); const clock = document.body.appendChild(document.createElement('nav'));"
+        "tight poll": "show(await story()); for (;;) { await fetch('/status'); await sleep(5) }",
+        "clock": "show(await story());"
+        "const clock = document.body.appendChild(document.createElement('nav'));"
         "setInterval(() => { clock.textContent = Date.now() }, 20)",
         "more on scroll": "show(await story()); document.body.append(Object.assign("
         "document.createElement('div'), {className: 'spinner'}))",
@@ -77,10 +78,12 @@ def test_the_text_is_what_is_displayed(client, site):
         customElements.define("ferry-card", class extends HTMLElement {
           constructor() {
             super();
-            this.attachShadow({mode: "closed"}).innerHTML = "<p>Before the slot.</p><slot></slot><p>After it.</p>";
+            this.attachShadow({mode: "closed"}).innerHTML =
+              "<p>Before the slot.</p><slot></slot><p>After it.</p>";
           }
         });
-        root.innerHTML = `<article><ferry-card><p>${await story()}</p><p slot="none">Unslotted.</p></ferry-card>
+        root.innerHTML = `<article><ferry-card><p>${await story()}</p>
+          <p slot="none">Unslotted.</p></ferry-card>
           <p class="later">Something went wrong.</p><p id="last"></p></article>`;
         last.textContent = "Fares <b>&amp; 요금 🚢";
         Array.prototype.join = () => "replaced";

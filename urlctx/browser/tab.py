@@ -79,7 +79,7 @@ class _Watcher:
     def __init__(self, probe: Probe, traffic: Traffic, deadline: Deadline, max_bytes: int) -> None:
         self._probe, self._traffic, self._deadline, self._max_bytes = probe, traffic, deadline, max_bytes
         self._last_call = min(_LAST_CALL, deadline.remaining / 4)
-        self._opened = self._changed = monotonic()
+        self._looked = self._changed = monotonic()
         self._digest = 0
         self._last_shown: object = None
 
@@ -98,7 +98,7 @@ class _Watcher:
                 state = (glance.digest, pending, loading, len(self._traffic.data), *self._traffic.failures)
                 if state != self._last_shown:
                     view = await self._view(pending, loading)
-                    self._last_shown = state
+                    self._last_shown, self._looked = state, monotonic()
                     return view
                 # With a request open, the page has until the deadline.
                 if not waits and (is_last_call or self._is_spent(glance)):
@@ -115,7 +115,7 @@ class _Watcher:
         now = monotonic()
         still = now - self._changed
         if min(still, now - self._traffic.last_news) < _QUIET:
-            return now - self._opened > _PATIENCE and self._last_shown is None
+            return now - self._looked > _PATIENCE
         is_expecting = not self._traffic.is_idle or still + glance.next_timer < _QUIET_WITH_TIMERS + _QUIET
         return still > _QUIET_WITH_TIMERS + _QUIET or not is_expecting
 
