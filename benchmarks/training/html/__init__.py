@@ -29,7 +29,7 @@ class Trainer:
             for index in np.flatnonzero(self._folds == fold):
                 examples.append(example := self._examples[index])
                 features = features_of(example.layout, lexicon)
-                rows.append(feature_rows(features, 0, example.layout.count))
+                rows.append(feature_rows(features, example.layout.count))
                 names = list(features)
         target = np.concatenate([example.target for example in examples])
         weight = np.concatenate([example.weight for example in examples])

@@ -1,4 +1,4 @@
-"""Alters training pages to resemble the sites that the corpora lack: hashed, East Asian or very plain."""
+"""Alters training pages to resemble the sites that the corpora lack: hashed, East Asian, plain or empty."""
 
 import re
 import zlib
@@ -10,7 +10,16 @@ import numpy as np
 from urlctx.extractors.html.head import Head
 from urlctx.extractors.html.outline import Outline
 
-DISGUISES = ("hashed", "small", "han", "small hashed", "hashed han", "small hashed han", "small hashed")
+DISGUISES = (
+    "hashed",
+    "small",
+    "han",
+    "small hashed",
+    "hashed han",
+    "small hashed han",
+    "small hashed",
+    "frame",
+)
 
 
 def disguised(outline: Outline, head: Head, disguise: str) -> tuple[Outline, Head]:
@@ -62,6 +71,13 @@ def small_sample(outline: Outline, target: np.ndarray, headline: int | None, see
     shown |= outside & stretches[index // 3]
     shown[headline or 0] = True
     return shown
+
+
+def frame_of(target: np.ndarray, headline: int | None) -> np.ndarray:
+    """Which blocks are left when scripts fail to bring the content: the site's header and footer."""
+    content = [*np.flatnonzero(target > 0.5), *([] if headline is None else [headline])] or [0]
+    index = np.arange(len(target))
+    return (index < min(content)) | (index > max(max(content), len(target) - 25))
 
 
 def subset(outline: Outline, shown: np.ndarray) -> Outline:

@@ -8,20 +8,20 @@ from pathlib import Path
 
 import numpy as np
 import trafilatura
-from w3lib.encoding import html_to_unicode
 
 from benchmarks.corpora import Page, trafilatura_pages, wcxb_pages
 from benchmarks.metrics import shingles, words
-from benchmarks.training.html.disguises import DISGUISES, disguised, small_sample, subset
+from benchmarks.training.html.disguises import DISGUISES, disguised, frame_of, small_sample, subset
 from urlctx.extractors.html.head import read_head
 from urlctx.extractors.html.layout import Layout
 from urlctx.extractors.html.metadata import find_headline
-from urlctx.extractors.html.parsing import parse
+from urlctx.extractors.html.parsing import decode_and_parse
 from urlctx.extractors.html.survey import survey_of
 from urlctx.extractors.html.walk import outline_of
 
 FOLDS = 5
 _DISGUISE_WEIGHT = 0.5
+_FRAME_WEIGHT = 1.0
 
 
 @dataclass
@@ -49,7 +49,7 @@ def load_examples(corpus: Path) -> list[Example]:
 
 def examples_of(page: Page, number: int) -> Iterator[Example]:
     """The page and its disguised copy; nothing if its reference does not fit its markup."""
-    tree = parse(html_to_unicode(None, page.body)[1])
+    _, tree = decode_and_parse(page.body, None, page.url)
     head = read_head(tree, page.url)
     outline = outline_of(tree, skip_menus=True)
     texts = [block.text for block in outline.blocks]
@@ -66,6 +66,12 @@ def examples_of(page: Page, number: int) -> Iterator[Example]:
         shown = small_sample(outline, target, headline, seed=number)
         outline, target, weight = subset(outline, shown), target[shown], weight[shown]
         weight = np.sqrt(weight) / (np.sqrt(weight).sum() or 1)
+    elif disguise == "frame":
+        shown = frame_of(target, headline)
+        outline, target, headline = subset(outline, shown), np.zeros(shown.sum()), None
+        weight = np.full(len(target), _FRAME_WEIGHT / max(len(target), 1))
+    if not outline.blocks:
+        return
     outline, head = disguised(outline, head, disguise)
     if headline is not None and "small" in disguise:
         headline = int(shown[:headline].sum())

@@ -66,7 +66,7 @@ class LexiconTrainer:
         return sparse.vstack([bag(getattr(page, place)) for page in pages], "csr")[:, self.known[place]]
 
     def _sets(self, pages: list[Survey], place: str) -> sparse.csr_array:
-        rows = [distinct_rows(self.rows, getattr(page, place)) for page in pages]
+        rows = [distinct_rows(self.rows, getattr(page, place), self.size) for page in pages]
         values = np.concatenate([np.full(len(row), len(row) ** -0.5) for row in rows])
         sets = sparse.csr_array(
             (values, np.concatenate(rows), np.cumsum([0, *map(len, rows)])), (len(rows), self.size)

@@ -21,7 +21,8 @@ _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
 _LINE_CLASSES = frozenset({"line", "code-line", "token-line"})
 _SKIPPED_TAGS = frozenset({"button", "script", "style", "svg", "-comment"})
 _LANGUAGE_CLASS = re.compile(
-    r"(?:(?<![\w-])(?:language-|lang-|highlight-(?:source-)?|brush:\s*)|^(?:sourceCode|highlight) )([\w+#.-]+)"
+    r"(?:(?<![\w-])(?:language-|lang-|highlight-(?:source-)?|brush:\s*)"
+    r"|^(?:sourceCode|highlight) )([\w+#.-]+)"
 )
 _NO_LANGUAGE = frozenset(
     {"none", "default", "plain", "plaintext", "text", "wrap", "notranslate", "highlight"}

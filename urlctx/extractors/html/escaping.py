@@ -7,7 +7,6 @@ import re
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
 )
-_SPECIAL = re.compile(r"[\\*_`<\[\]&~]")
 _MARKUP = re.compile(
     r"""(?P<tex> \$\$[^$<`\]]{1,500}\$\$ | \\\([^<`\]]{1,300}?\\\) | \\\[[^<`\]]{1,500}?\\\]
                | \$(?=[^$]{0,200}[\\^_])[^\s\d$<`\]][^$<`\]]{0,200}(?<!\s)\$ )
@@ -22,12 +21,23 @@ _LINE_START = re.compile(
 
 def strip_invisible(text: str) -> str:
     """The text without characters that a reader cannot see but a model or a terminal would obey."""
-    return _INVISIBLE.sub("", text)
+    return text if text.replace("\n", " ").isprintable() else _INVISIBLE.sub("", text)
 
 
 def may_need_escapes(text: str) -> bool:
     """A quick test that spares most paragraphs the work of `escape`."""
-    return _SPECIAL.search(text) is not None
+    if "&" in text and ";" in text:
+        return True
+    return (
+        "*" in text
+        or "_" in text
+        or "]" in text
+        or "[" in text
+        or "<" in text
+        or "`" in text
+        or "\\" in text
+        or "~" in text
+    )
 
 
 def live_delimiters(text: str, *, formatted: bool) -> str:

@@ -13,8 +13,10 @@ from urlctx.extractors.html.words import Floats
 # A value for each block, or one for the whole page.
 Features = dict[str, NDArray[Any] | float]
 
-_LANDMARKS = ("p", "pre", "blockquote", "td", "li", "h1", "h2", "h3", "h4", "figure")
-_LANDMARKS += ("article", "main", "aside", "header", "footer", "form")
+_LANDMARKS = (
+    *("p", "pre", "blockquote", "td", "li", "h1", "h2", "h3", "h4", "figure"),
+    *("article", "main", "aside", "header", "footer", "form"),
+)
 _LANDMARK_OF = np.full(max(TAG_CODES.values()) + 1, len(_LANDMARKS))
 _LANDMARK_OF[[TAG_CODES[tag] for tag in _LANDMARKS]] = range(len(_LANDMARKS))
 _PROSE_SIZE = 80
@@ -27,7 +29,7 @@ def features_of(layout: Layout, lexicon: Lexicon) -> Features:
     kinds = lexicon.page_kinds(page)
     scores = lexicon.block_scores(layout, kinds)
     log_odds = np.add.reduce(list(scores.values()))
-    belief = 0.5 + np.tanh(log_odds / 2) / 2
+    belief = logistic(log_odds)
     features: Features = {
         **{f"page_is_{kind}": value for kind, value in zip(PAGE_KINDS, kinds.tolist(), strict=True)},
         **page.declared,
@@ -45,6 +47,11 @@ def features_of(layout: Layout, lexicon: Lexicon) -> Features:
         values = np.asarray(features[name])
         features[f"previous_{name}"], features[f"next_{name}"] = values[before], values[after]
     return features
+
+
+def logistic(log_odds: Floats) -> Floats:
+    """Probabilities, by a formula that cannot overflow and never quite gives zero."""
+    return np.reciprocal(1 + np.exp(-log_odds.clip(-30, 30)))
 
 
 def _by_level(layout: Layout, name: str, values: NDArray[Any]) -> Features:

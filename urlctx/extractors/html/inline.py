@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from itertools import groupby
 
 from ada_url import join_url
 
 from urlctx.extractors.html.escaping import backticks_for, escape, live_delimiters, may_need_escapes
-from urlctx.extractors.html.outline import Block, Mark, Style
+from urlctx.extractors.html.outline import Block, Mark, MarkKind, Style, collapsed
 
 Run = tuple[str, Style]
 
@@ -15,6 +14,9 @@ _DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
 _SAFE_SCHEMES = ("http:", "https:", "mailto:", "tel:", "ftp:")
 _SCHEME = re.compile(r"[^/?#]*:")
 _PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗", "↩", "↩\ufe0e", "↩\ufe0f", "↑", "^", ""})
+_AWKWARD_IN_TARGET = re.compile(r"[ <>\\|`\n\t()]")
+# Most targets are plain paths, which the URL parser would only append to the origin, but more slowly.
+_PLAIN_TARGET = re.compile(r"(https?://[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]+)?(?:/[\w-][\w.%=&?#-]*)+/?", re.A)
 _TARGET_ESCAPES = str.maketrans({c: f"%{ord(c):02X}" for c in " <>\\|`\n\t"})
 # The parser never lets NUL through, so it can stand for a line break while white space is collapsed.
 _BREAK = "\0"
@@ -35,6 +37,7 @@ class InlineWriter:
 
     def __init__(self, base_url: str, *, links: bool, notes: Mapping[str, str]) -> None:
         self._base_url = base_url
+        self._origin = (absolute_url(base_url, "/") or "/")[:-1]
         self._links = links
         self._notes = notes
         self._live: str | None = None
@@ -42,40 +45,44 @@ class InlineWriter:
     def lines(self, block: Block, *, plain_weight: bool = False) -> list[str]:
         """The block's lines. `plain_weight` leaves out bold, for headings, which are bold already."""
         runs = block.runs
-        formatted = any([style for _, style in runs])
-        self._live = (
-            live_delimiters(block.text, formatted=formatted) if may_need_escapes(block.text) else None
-        )
+        formatted = bool(runs[0][1]) if len(runs) == 1 else any(style for _, style in runs)
+        self._live = None
+        if may_need_escapes(block.text):
+            self._live = live_delimiters(block.text, formatted=formatted)
         if not formatted:
-            return [self._escape(block.text)]
+            return [block.text if self._live is None else escape(block.text, self._live)]
         if plain_weight:
             runs = [(text, tuple(mark for mark in style if mark[0] != "strong")) for text, style in runs]
-        return [line for part in self._write(runs, 0).split(_BREAK) if (line := " ".join(part.split()))]
-
-    def _escape(self, text: str, also: str = "") -> str:
-        return text if self._live is None else escape(text, self._live + also)
+        return [line for part in self._write(runs, 0).split(_BREAK) if (line := collapsed(part))]
 
     def _write(self, runs: list[Run], depth: int, also_escape: str = "") -> str:
         """Runs that share their first `depth` marks. Neighbours with the same next mark are merged."""
-        groups = [
-            (marks[0] if marks else None, list(group))
-            for marks, group in groupby(runs, lambda run: run[1][depth : depth + 1])
-        ]
-        pieces = [self._piece(mark, group, depth, also_escape) for mark, group in groups]
-        for index, (mark, _) in enumerate(groups):
-            if mark is None:
-                continue
+        pieces: list[str] = []
+        marked: list[tuple[int, MarkKind]] = []
+        start, count = 0, len(runs)
+        while start < count:
+            text, style = runs[start]
+            mark = style[depth : depth + 1]
+            end = start + 1
+            while end < count and runs[end][1][depth : depth + 1] == mark:
+                end += 1
+            if mark:
+                marked.append((len(pieces), mark[0][0]))
+                pieces.append(self._piece(mark[0], runs[start:end], depth, also_escape))
+            else:
+                text = text if end == start + 1 else "".join([text for text, _ in runs[start:end]])
+                pieces.append(text if self._live is None else escape(text, self._live + also_escape))
+            start = end
+        for index, kind in marked:
             before = pieces[index - 1][-1:] if index else ""
-            if mark[0] in _DELIMITERS:
+            if kind in _DELIMITERS:
                 after = pieces[index + 1][:1] if index + 1 < len(pieces) else ""
-                pieces[index] = _emphasise(pieces[index], mark[0], before, after)
+                pieces[index] = _emphasise(pieces[index], kind, before, after)
             elif before == "!" and pieces[index].startswith("["):
                 pieces[index - 1] = pieces[index - 1][:-1] + "\\!"
         return "".join(pieces)
 
-    def _piece(self, mark: Mark | None, runs: list[Run], depth: int, also_escape: str) -> str:
-        if mark is None:
-            return self._escape("".join([text for text, _ in runs]), also_escape)
+    def _piece(self, mark: Mark, runs: list[Run], depth: int, also_escape: str) -> str:
         kind, value = mark
         match kind:
             case "link":
@@ -109,14 +116,16 @@ class InlineWriter:
         return f"![{escape(alt, '[]*_`')}]({target or ''})"
 
     def _target(self, reference: str) -> str | None:
-        url = absolute_url(self._base_url, reference) if self._links else None
-        if (
-            url is not None
-            and ("(" in url or ")" in url)
-            and not re.fullmatch(r"[^()]*\([^()]*\)[^()]*", url)
-        ):
+        if not self._links:
+            return None
+        if plain := _PLAIN_TARGET.fullmatch(reference):
+            return reference if plain[1] else self._origin + reference
+        url = absolute_url(self._base_url, reference)
+        if url is None or not _AWKWARD_IN_TARGET.search(url):
+            return url
+        if not re.fullmatch(r"[^()]*\([^()]*\)[^()]*", url):
             url = url.replace("(", "%28").replace(")", "%29")
-        return url and (url.translate(_TARGET_ESCAPES) if re.search(r"[\s<>\\|`]", url) else url)
+        return url.translate(_TARGET_ESCAPES)
 
 
 def _wrap(text: str, opening: str, closing: str) -> str:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from urlctx.extractors.html.survey import TAG_CODES, Survey
 from urlctx.extractors.html.words import Floats
 
-_LEVELS = 4
+_LEVELS = 3
 
 
 class Layout:
@@ -70,4 +70,4 @@ class Layout:
     def steps_apart(self, start: int, end: int) -> NDArray[Any]:
         """For each block, how many of the boxes round the blocks from `start` up to `end` do not hold it."""
         holds = (self.page.start <= start) & (self.page.end >= end)
-        return np.count_nonzero(holds) - self.over_ancestors(holds)
+        return np.asarray(np.count_nonzero(holds) - self.over_ancestors(holds))

@@ -34,9 +34,10 @@ class Lexicon(NamedTuple):
 
     def page_kinds(self, page: Survey) -> Floats:
         """How much the page resembles each of `PAGE_KINDS`, from about 0 to 1."""
-        head, markup = (distinct_rows(self.rows, words) for words in (page.head_words, page.label_words))
-        found: Floats = self.head_kinds[head].sum(0) / np.sqrt(len(head))
-        return found + self.markup_kinds.take(markup, 0).sum(0) / np.sqrt(len(markup))
+        head, markup = (
+            distinct_rows(self.rows, words, len(self.text)) for words in (page.head_words, page.label_words)
+        )
+        return _scaled_sum(self.head_kinds, head) + _scaled_sum(self.markup_kinds, markup)
 
     def block_scores(self, layout: Layout, kinds: Floats) -> dict[str, Floats]:
         """The terms whose sum is the log-odds that a block is content."""
@@ -59,9 +60,13 @@ class Lexicon(NamedTuple):
         }
 
 
-def distinct_rows(rows: NDArray[np.uint16], words: Words) -> Ints:
+def _scaled_sum(table: Weights, rows: Ints) -> Floats:
+    return (np.full(len(rows), len(rows) ** -0.5, np.float32) @ table.take(rows, 0)).astype(float)
+
+
+def distinct_rows(rows: NDArray[np.uint16], words: Words, size: int) -> Ints:
     """The rows of the words, each once, and row 0 as the intercept."""
-    present = np.zeros(1 << 16, bool)
+    present = np.zeros(size, bool)
     present[0] = present[rows.take(words.slots)] = True
     return present.nonzero()[0]
 

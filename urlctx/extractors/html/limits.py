@@ -4,18 +4,18 @@ import re
 from collections import Counter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from urlctx.document import Reason
 from urlctx.errors import ReadError, refusal
 
-MAX_DEPTH = 12_000
+MAX_DEPTH = 15_000
 MAX_ATTRIBUTES = 5_000
 # The parser may search all open elements at each tag, so depth and length are also limited together.
 MAX_PARSER_STEPS = 400_000_000
 _STEPS_PER_REOPENED_ELEMENT = 400
-# A page with fewer tags than this, nearly all of them closed, is quick to parse whatever their order.
-_FEW_TAGS = 30_000
-_FEW_UNCLOSED = 2_000
+# A page with fewer open tags than this is quick to parse, and is not looked at more closely.
+_SURELY_SHALLOW = 6_000
 
 _ATTRIBUTE = rb"""[\s/]*+[^\s/>=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
 _CROWDED_TAG = re.compile(rb"<[a-zA-Z][^\s/>]*+(?:%b){%d}" % (_ATTRIBUTE, MAX_ATTRIBUTES + 1))
@@ -44,9 +44,17 @@ def check_complexity(markup: bytes) -> None:
     for start in long_tags.tolist():
         if _CROWDED_TAG.match(markup, start) and not _inside_script(markup, start):
             raise refusal(Reason.TOO_COMPLEX, f"an element has more than {MAX_ATTRIBUTES:,} attributes")
-    end_tags = np.count_nonzero(codes[tags + 1] == ord("/"))
-    if len(tags) > _FEW_TAGS or len(tags) - 2 * end_tags > _FEW_UNCLOSED:
+    if len(tags) > _SURELY_SHALLOW and _unclosed(codes, tags) > _SURELY_SHALLOW:
         _check_nesting(markup)
+
+
+def _unclosed(codes: NDArray[np.uint8], tags: NDArray[np.intp]) -> int:
+    """A generous guess at the depth: the most start tags open at once, or left open under their initial."""
+    initials = codes[tags + 1] | 0x20
+    opens, closes = (initials >= ord("a")) & (initials <= ord("z")), initials == ord("/")
+    closed = codes.take(tags[closes] + 2, mode="clip") | 0x20
+    surplus = np.bincount(initials[opens], minlength=256) - np.bincount(closed, minlength=256)
+    return int(max((opens.cumsum() - closes.cumsum()).max(), surplus[surplus > 0].sum()))
 
 
 def _inside_script(markup: bytes, position: int) -> bool:

@@ -32,7 +32,7 @@ _DATE_FORMS = [
     re.compile(r"\b(?P<d>\d\d?)(?:st|nd|rd|th|\.)? (?P<m>[^\W\d]{3})[^\W\d]{0,6}[.,]? (?P<y>\d{4})"),
     re.compile(r"\b(?P<d>\d\d?)\.(?P<m>\d\d?)\.(?P<y>\d{4})"),
 ]
-_BYLINE = re.compile(r"(?i:(?:written |posted )?by|von|par|por|author|autor|作者|著者)(?::? |：)(?=[^a-z\d])")
+BYLINE = re.compile(r"(?i:(?:written |posted )?by|von|par|por|author|autor|作者|著者)(?::? |：)(?=[^a-z\d])")
 _AFTER_NAME = re.compile(r" [-–—|·•/] |[|·•]|,? (?:on|am|in|[Uu]pdated|[Pp]ublished|Last)\b|,? \S+\.? \d| \d")
 _LANGUAGE = re.compile(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8})*(?![\w-])")
 
@@ -118,13 +118,13 @@ def _authors(head: Head, outline: Outline, nearby: list[Block]) -> Iterator[str]
     yield from (head.meta.get(name, "") for name in _AUTHOR_TAGS)
     for block in nearby:
         label = f"{outline.boxes[block.box].attributes.get('class')} {block.hints}".lower()
-        if _BYLINE.match(block.text) or "author" in label or "byline" in label:
+        if BYLINE.match(block.text) or "author" in label or "byline" in label:
             yield _AFTER_NAME.split(block.text)[0]
 
 
 def _name(text: str) -> str:
     text = _clean(text)
-    if match := _BYLINE.match(text):
+    if match := BYLINE.match(text):
         text = text[match.end() :]
     is_placeholder = text.lower().strip(":") in ("by", "author", "written by", "null", "undefined", "unknown")
     if is_placeholder or len(text) > 200 or re.search(r"://|[{}]|^[\W\d]*$", text) or parse_date(text):

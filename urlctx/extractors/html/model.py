@@ -2,23 +2,22 @@
 
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from urlctx.extractors.html.features import Features
+from urlctx.extractors.html.features import Features, logistic
 from urlctx.extractors.html.lexicon import Lexicon, Weights
 from urlctx.extractors.html.words import SLOT_BITS, Floats
 
 MODEL_PATH = Path(__file__).with_name("model.npz")
 FORMAT_VERSION = 1
-# How far from its mean, in standard deviations, a feature is believed; odd pages stay within training's range.
+# Features are clipped at this many standard deviations, so that odd pages stay within training's range.
 FEATURE_LIMIT = 4.0
 
 # BLAS wakes its threads for any larger product, and they then spin for longer than the product takes.
 _ROWS_PER_PRODUCT = 12
-_ROWS_PER_BATCH = 256 * _ROWS_PER_PRODUCT
 
 
 class Network(NamedTuple):
@@ -34,24 +33,23 @@ class Network(NamedTuple):
 
     def probabilities(self, features: Features, count: int) -> Floats:
         """The chance that each of `count` blocks is main content."""
-        log_odds = np.empty(count)
-        for start in range(0, count, _ROWS_PER_BATCH):
-            size = min(count - start, _ROWS_PER_BATCH)
-            inputs = feature_rows(features, start, size, padding=-size % _ROWS_PER_PRODUCT)
-            inputs = standardised(inputs, self.mean, self.scale)
-            hidden = inputs.reshape(-1, _ROWS_PER_PRODUCT, len(self.mean)) @ self.hidden
-            hidden += self.hidden_bias
-            log_odds[start : start + size] = (np.maximum(hidden, 0, out=hidden) @ self.output).ravel()[:size]
-        return 0.5 + np.tanh((log_odds + self.output_bias) / 2) / 2
+        rows = standardised(feature_rows(features, count, -count % _ROWS_PER_PRODUCT), self.mean, self.scale)
+        hidden = rows.reshape(-1, _ROWS_PER_PRODUCT, len(self.mean)) @ self.hidden
+        hidden += self.hidden_bias
+        log_odds = (np.maximum(hidden, 0, out=hidden) @ self.output).ravel()[:count] + self.output_bias
+        return logistic(log_odds.astype(float))
 
 
-def feature_rows(features: Features, start: int, size: int, padding: int = 0) -> Weights:
-    """One row for each of `size` blocks, with counts and sizes squeezed to a logarithmic scale."""
-    columns = np.zeros((len(features), size + padding), np.float32)
-    for column, values in zip(columns[:, :size], features.values(), strict=True):
-        column[...] = values[start : start + size] if isinstance(values, np.ndarray) else values
-    squeezed: Weights = np.copysign(np.log(1 + 3 * abs(columns)), columns, out=columns)
-    return np.ascontiguousarray(squeezed.T)
+def feature_rows(features: Features, count: int, padding: int = 0) -> Weights:
+    """One row for each of `count` blocks, with counts and sizes squeezed to a logarithmic scale."""
+    columns = np.zeros((len(features), count + padding), np.float32)
+    filled = columns[:, :count]
+    for index, values in enumerate(features.values()):
+        filled[index] = values
+    sizes = abs(columns)
+    sizes *= 3
+    sizes += 1
+    return np.ascontiguousarray(np.copysign(np.log(sizes, out=sizes), columns, out=sizes).T)
 
 
 def standardised(rows: Weights, mean: Weights, scale: Weights) -> Weights:
@@ -70,11 +68,11 @@ class Model(NamedTuple):
     def save(self, path: Path) -> None:
         """Write the arrays, with the word tables at half precision."""
         rows, *tables = self.lexicon
-        halved = {
+        arrays: dict[str, Any] = {
             name: table.astype(np.float16) for name, table in zip(Lexicon._fields[1:], tables, strict=True)
         }
         slots = rows.nonzero()[0].astype(np.uint32)
-        np.savez_compressed(path, version=FORMAT_VERSION, slots=slots, **halved, **self.network._asdict())
+        np.savez_compressed(path, version=FORMAT_VERSION, slots=slots, **arrays, **self.network._asdict())
 
 
 @cache

@@ -64,9 +64,16 @@ class Outline(msgspec.Struct):
     anchors: dict[str, int] = {}
     concealed: list[LexborNode] = []
     has_password_field: bool = False
+    pleads_for_scripts: bool = False
     skipped_menus: int = 0
 
 
 def text_size(text: str) -> int:
     """Length in UTF-8, which tracks information across scripts: a Han character is about three letters."""
     return len(text) if text.isascii() else len(text.encode())
+
+
+def collapsed(text: str) -> str:
+    """The text with single spaces between its words. Most text is so already, and need not be split."""
+    text = text.strip()
+    return text if "\n" not in text and "  " not in text and text.isprintable() else " ".join(text.split())

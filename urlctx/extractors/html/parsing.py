@@ -2,18 +2,23 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from html import escape
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from w3lib.encoding import html_to_unicode
 
 from urlctx.extractors.html.limits import check_complexity
 
 _MAX_SHADOW_DEPTH = 16
+_HEAD_BYTES = 16_384
 
 
-def parse(source: str) -> LexborHTMLParser:
-    """The page's tree, or `too_complex`."""
-    markup = source.encode(errors="replace")
+def decode_and_parse(body: bytes, content_type: str | None, url: str) -> tuple[str, LexborHTMLParser]:
+    """The page's source and its tree, or `too_complex`."""
+    encoding, source = html_to_unicode(content_type, body, url=url or None)
+    # The parser reads UTF-8, which most bodies are already.
+    markup = body.removeprefix(BOM_UTF8) if encoding == "utf-8" else source.encode(errors="replace")
     check_complexity(markup)
     # Mutation events make a long <select> quadratic, and nothing here needs them.
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
@@ -21,9 +26,9 @@ def parse(source: str) -> LexborHTMLParser:
         _place_streamed_segments(tree, templates)
         if any("shadowrootmode" in template.attrs for template in templates):
             _attach_shadow_roots(tree)
-    if b"data-preloaded" in markup:
+    if b"iscourse" in markup[:_HEAD_BYTES]:
         _show_preloaded_posts(tree)
-    return tree
+    return source, tree
 
 
 def _show_preloaded_posts(tree: LexborHTMLParser) -> None:

@@ -15,11 +15,13 @@ CHALLENGE = _any(
     r"enable javascript and cookies to continue|please enable js and disable any ad ?blocker",
     r"(?:our systems have )?detected unusual (?:traffic|activity)|made us think you were a bot",
     r"(?:sorry, )?you have been blocked|needs to review the security of your connection",
-    r"performing security verification|(?:enter|type) the characters you see|request unsuccessful\. incapsula",
+    r"performing security verification|(?:enter|type) the characters you see",
+    r"request unsuccessful\. incapsula",
     r"(?:bitte )?bestätigen sie, dass sie (?:ein mensch|kein roboter)|ihr browser wird (?:über|ge)prüft",
     r"vérifi\w+ (?:que vous êtes (?:un )?humain|de votre navigateur)|verifi\w+ (?:de )?que (?:eres|usted es)",
     r"подтвердите, что (?:вы не робот|вы человек|запросы)|проверка (?:вашего )?браузера",
-    r"人間であることを確認|ロボットではない|ブラウザを確認して|사람인지 확인|로봇이 아닙니다|브라우저를 확인하",
+    r"人間であることを確認|ロボットではない|ブラウザを確認して",
+    r"사람인지 확인|로봇이 아닙니다|브라우저를 확인하",
     r"请?完成(?:安全|人机)验证|正在(?:验证|检查)您|确认您是真人|请?(?:拖动|按住)滑块|正在驗證您",
 )
 CHALLENGE_TITLE = _any(
@@ -30,14 +32,18 @@ CHALLENGE_TITLE = _any(
 )
 PAYWALL = _any(
     r"(?:subscribe|become a (?:member|subscriber)|upgrade)\b[^.!?]{0,30} to (?:continue|keep|finish) reading",
-    r"subscribe\b[^.!?]{0,20} to (?:continue\W*$|(?:read|unlock|access) (?:on|more|this|the (?:full|rest|whole)))",
-    r"to (?:continue|keep) reading[^.!?]{0,30} subscri|(?:continue|keep) reading with a[^.!?]{0,20} subscription",
+    r"subscribe\b[^.!?]{0,20} to "
+    r"(?:continue\W*$|(?:read|unlock|access) (?:on|more|this|the (?:full|rest|whole)))",
+    r"to (?:continue|keep) reading[^.!?]{0,30} subscri",
+    r"(?:continue|keep) reading with a[^.!?]{0,20} subscription",
     r"(?:article|story|content|post) is (?:only )?(?:available |reserved |exclusive )?(?:only |exclusively )?"
     r"(?:for|to) (?:our )?(?:paid |paying |premium )?(?:subscribers|members)",
     r"reached (?:your|the) (?:\w+ ){0,3}(?:articles? limit|limit of free)|subscription is required to",
     r"weiterlesen mit \w+ ?(?:\+|plus)|jetzt abonnieren und weiterlesen|(?:nur|exklusiv) für abonnenten",
-    r"réservée? aux abonnés|abonnez-vous pour lire|suscríbete para (?:seguir|continuar)|exclusivo para (?:sus|assi)",
-    r"riservato agli abbonati|有料会員(?:限定|記事|にな|登録)|会員限定(?:です|記事)|유료 ?(?:회원|구독자) ?전용|구독 후",
+    r"réservée? aux abonnés|abonnez-vous pour lire|suscríbete para (?:seguir|continuar)",
+    r"exclusivo para (?:sus|assi)",
+    r"riservato agli abbonati|有料会員(?:限定|記事|にな|登録)|会員限定(?:です|記事)",
+    r"유료 ?(?:회원|구독자) ?전용|구독 후",
     r"(?:订阅|付费|訂閱|付費)[后後]?(?:继续|繼續|即可|可)?(?:阅读|閱讀)全文|开通会员.{0,6}(?:阅读|解锁)",
 )
 _SIGN_IN = (
@@ -55,13 +61,24 @@ SIGN_IN_WALL = _any(
     r"to (?:continue|(?:view|see|access|read) this)",
     r"ログインが必要|로그인이 필요|请先?登录后",
 )
-SCRIPT_PLEA = _any(
+_SCRIPT_PLEA = _any(
     r"(?:enable|turn on|activate|allow|requires?|needs?|without|supports?) (?:\w+ )?javascript",
-    r"javascript (?:is|must be|seems to be|appears to be|needs to be) (?:\w+ )?(?:dis|en|requi|not|turn|unav|nec)",
+    r"javascript (?:is|must be|seems to be|appears to be|needs to be) (?:\w+ )?"
+    r"(?:dis|en|requi|not|turn|unav|nec)",
     r"javascript (?:required|disabled)|javascript.{0,40}(?:aktivier|activ[eé]|有効|無効|활성화)",
     r"(?:aktivieren|activer|activez|activa|habilit|启用|开启|啟用|включите).{0,30}javascript",
 )
-LOADING = _any(
+_LOADING = _any(
     r"(?:(?:loading|please wait|lädt|wird geladen|chargement|cargando|загрузка)(?:,? \w+){0,3}"
     r"|読み込み中|加载中|正在加载|로딩 ?중)\W*"
 )
+
+_LONGEST_PLEA = 300
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether a text only says that the page is loading, or pleads for JavaScript."""
+    if len(text) > _LONGEST_PLEA:
+        return False
+    text = text.lower()
+    return bool(_LOADING.fullmatch(text) or ("script" in text and _SCRIPT_PLEA.search(text)))

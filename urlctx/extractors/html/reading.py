@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser
-from w3lib.encoding import html_to_unicode
 
 from urlctx.extractors.base import Payload
 from urlctx.extractors.html.head import Head, read_head
 from urlctx.extractors.html.metadata import find_headline
 from urlctx.extractors.html.model import Model
 from urlctx.extractors.html.outline import HEADINGS, Block, Outline
-from urlctx.extractors.html.parsing import parse
+from urlctx.extractors.html.parsing import decode_and_parse
 from urlctx.extractors.html.selection import Selection, select
 from urlctx.extractors.html.tables import Table, data_tables
 from urlctx.extractors.html.walk import outline_of
@@ -36,13 +35,12 @@ class Reading:
 
 def read_page(payload: Payload, model: Model) -> Reading:
     """Decode, parse, cut into blocks and choose among them."""
-    _, source = html_to_unicode(payload.content_type, payload.body, url=payload.url or None)
-    tree = parse(source)
+    source, tree = decode_and_parse(payload.body, payload.content_type, payload.url)
     return _read_tree(source, tree, read_head(tree, payload.url), model)
 
 
 def with_late_content(page: Reading, model: Model) -> Reading:
-    """The page itself, unless it shows nothing but furniture and hides its bulk until its scripts have run."""
+    """The page itself, unless it shows only furniture and hides its bulk until its scripts have run."""
     if not page.head.has_scripts or page.selection.expected_size > _FURNITURE or not page.outline.concealed:
         return page
     if any(len(block.text) - block.linked > _SENTENCE for block in page.content):

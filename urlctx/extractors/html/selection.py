@@ -1,70 +1,92 @@
 """Turns the model's scores into a choice of blocks, keeping whole the things that belong together."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from urlctx.extractors.html.articles import article_furniture
 from urlctx.extractors.html.features import Features, features_of
 from urlctx.extractors.html.head import Head
 from urlctx.extractors.html.layout import Layout
 from urlctx.extractors.html.model import Model
-from urlctx.extractors.html.outline import Outline
+from urlctx.extractors.html.outline import Box, Outline
 from urlctx.extractors.html.survey import survey_of
 from urlctx.extractors.html.tables import Table
 from urlctx.extractors.html.words import Floats
 
 Mask = NDArray[np.bool_]
 
-# Outside articles a doubtful block is more often a fact (a price, a card, a reply), so the bar is lower.
-_BAR = 0.9
-_ARTICLE_BAR = 1.05
-# On a page smaller than this a stray line costs little, and the bar falls with the size.
-_SMALL_PAGE = 2_000
-_DOUBT = 0.2
-_MOST = 0.7
+# A longer page is a book or a data dump. It is kept whole, as its features would take a kilobyte a block.
+MAX_SCORED_BLOCKS = 30_000
+
+# Multiples of the threshold: an article's body has clean edges, and a table is all facts.
+_ARTICLE_BAR = 1.1
 _TABLE_BAR = 0.8
+# Scores.
+_DOUBTFUL = 0.2
+_POSSIBLE = 0.05
+# Bytes of text. On a small page a stray line costs little, so the bar falls, to nothing on a plain one.
+_SMALL_PAGE = 2_500
 _PLAIN_PAGE = 600
+_ARTICLE_BODY = 300
+_MOST = 0.7
+_FURNITURE_NAME = re.compile(
+    r"(?<![a-z])(?:ads?|nav|menu)(?![a-z])|advert|aside|banner|breadcrumb|byline|comment|consent|cookie"
+    r"|footer|navbar|navigation|newsletter|promo|related|share|sidebar|social|sponsor"
+)
 
 
 @dataclass
 class Selection:
-    """Each block's score, the score that it had to reach, and the blocks kept in the end."""
+    """Each block's score, the score that it had to reach, and the blocks kept in the end.
+
+    Sizes are bytes of text: those kept, and those that the model takes for content.
+    """
 
     scores: Floats
     threshold: float
     kept: list[int]
-    # The bytes of text that the model takes for content.
-    expected_size: float = 0
+    kept_size: int
+    expected_size: int
 
 
 def select(
     outline: Outline, head: Head, headline: int | None, tables: list[Table], model: Model
 ) -> Selection:
     """Choose the main content."""
-    if not outline.blocks:
-        return Selection(np.zeros(0), 0, [])
+    count = len(outline.blocks)
+    if not 0 < count <= MAX_SCORED_BLOCKS:
+        total = sum(len(block.text) for block in outline.blocks)
+        return Selection(np.ones(count), 0, list(range(count)), total, total)
     layout = Layout(survey_of(outline, head, headline))
     features = features_of(layout, model.lexicon)
-    scores = model.network.probabilities(features, layout.count)
+    scores = model.network.probabilities(features, count)
     size = layout.page.size
-    is_article = float(features["page_is_article"]) > 0.5
-    threshold = _break_even(scores, size) * (_ARTICLE_BAR if is_article else _BAR)
-    threshold = min(threshold * min(layout.total / _SMALL_PAGE, 1), scores.max())
-    keep = scores >= threshold
-    if layout.total < _PLAIN_PAGE:
-        keep |= ~_is_furniture(layout, features)
-    keep |= _holes(layout, features, scores, keep)
+    is_article = float(features["page_is_article"]) > 0.5 or bool(features["declares_news"])
+    threshold = _break_even(scores, size) * (_ARTICLE_BAR if is_article else 1)
+    keep = scores >= min(threshold, scores.max())
+    is_link = layout.page.linked > _MOST
+    if layout.total < _SMALL_PAGE:
+        leniency = max(layout.total - _PLAIN_PAGE, 0) / (_SMALL_PAGE - _PLAIN_PAGE)
+        furniture = _named_as_furniture(outline, layout) | (is_link & head.declares_article)
+        keep |= (scores >= threshold * leniency) & ~furniture
+    keep |= _holes(layout, features, scores, keep, is_article)
     for table in tables:
         cells = slice(table.box.start, table.box.end)
-        keep[cells] = scores[cells] @ size[cells] >= _TABLE_BAR * threshold * size[cells].sum()
+        is_believed = scores[cells] @ size[cells] >= _TABLE_BAR * threshold * size[cells].sum()
+        keep[cells] = is_believed or keep[cells] @ size[cells] > size[cells].sum() / 2
     if headline is not None:
-        # An article's headline is the document's title; elsewhere it names the product or the subject.
-        has_body = keep @ size > size[headline] + _PLAIN_PAGE / 2
-        keep[headline] = not (
-            is_article and has_body and (head.declares_article or keep @ size > _SMALL_PAGE)
-        )
-    return Selection(scores, threshold, keep.nonzero()[0].tolist(), scores @ size)
+        keep[:headline] &= ~np.logical_and(is_link, features["in_header"])[:headline]  # the site's logo
+        body = keep @ size - size[headline]
+        if is_article and body > (_ARTICLE_BODY if head.declares_article else _SMALL_PAGE):
+            keep[article_furniture(outline, layout, scores, headline)] = False
+            last = keep.nonzero()[0][-1:]
+            keep[last] = layout.heading[last] != last  # a heading over nothing, such as "Related"
+        else:
+            keep[headline] |= scores[headline] > _POSSIBLE  # it names the product or the subject
+    return Selection(scores, threshold, keep.nonzero()[0].tolist(), int(keep @ size), int(scores @ size))
 
 
 def _break_even(scores: Floats, size: Floats) -> float:
@@ -74,17 +96,29 @@ def _break_even(scores: Floats, size: Floats) -> float:
     return float((found / (size[order].cumsum() + found[-1])).max())
 
 
-def _is_furniture(layout: Layout, features: Features) -> Mask:
-    return features["in_aside"] | features["in_footer"] | (features["in_header"] & (layout.page.linked > 0.5))
+def _named_as_furniture(outline: Outline, layout: Layout) -> Mask:
+    """The blocks that the page's own markup calls a sidebar, a banner or the like."""
+
+    def is_named(box: Box) -> bool:
+        name = f"{box.tag} {box.attributes.get('class')} {box.attributes.get('id')}"
+        return box.end - box.start < layout.count and _FURNITURE_NAME.search(name.lower()) is not None
+
+    return layout.over_ancestors(np.array([is_named(box) for box in outline.boxes])) > 0
 
 
-def _holes(layout: Layout, features: Features, scores: Floats, keep: Mask) -> Mask:
+def _holes(layout: Layout, features: Features, scores: Floats, keep: Mask, is_article: bool) -> Mask:
     """Doubtful blocks whose loss would leave a gap in what is kept: an item, a listing, a heading, a card."""
-    page = layout.page
-    in_kept_box = (layout.in_boxes(keep * page.size) / layout.size_in)[layout.levels[0]] > _MOST
-    follows_kept, precedes_kept = np.append(False, keep[:-1]), np.append(keep[1:], False)
-    belongs = (in_kept_box & features["in_li"]) | (precedes_kept & (layout.heading == layout.index))
-    if features["page_is_article"] <= 0.5:
-        belongs |= layout.over_series(keep * page.size) > _MOST * layout.series_size
-    holes: Mask = (belongs & (scores > _DOUBT)) | ((follows_kept | precedes_kept) & features["in_pre"])
-    return holes
+    kept_size = keep * layout.page.size
+    in_kept_box = (layout.in_boxes(kept_size) / layout.size_in)[layout.levels[0]] > _MOST
+    padded = np.zeros(layout.count + 2, bool)
+    padded[1:-1] = keep
+    follows_kept, precedes_kept = padded[:-2], padded[2:]
+    belongs = np.logical_and(in_kept_box, features["in_li"]) | (
+        precedes_kept & (layout.heading == layout.index)
+    )
+    if is_article:
+        belongs &= layout.page.linked < _MOST
+    else:
+        belongs |= layout.over_series(kept_size) > _MOST * layout.series_size
+    holes: Mask = belongs & (scores > _DOUBTFUL)
+    return holes | np.logical_and(follows_kept | precedes_kept, features["in_pre"])

@@ -69,7 +69,7 @@ def plain(value: Any) -> str:
 def missing_facts(entities: list[Entity], text: str) -> str:
     """Markdown for the facts that `text`, the page's chosen words, does not already give."""
     facts = _Facts(text)
-    sections = []
+    sections: list[str] = []
     for entity in entities:
         kinds = types_of(entity)
         if "Recipe" in kinds:

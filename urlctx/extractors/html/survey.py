@@ -1,5 +1,6 @@
 """Measures an outline once, as arrays: its shape, its text and its words. Nothing here is learned."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
@@ -48,8 +49,8 @@ for _kind, _characters in enumerate(CHARACTER_KINDS.values(), 1):
     _KIND_OF[[ord(c) for c in "".join(_characters)]] = _kind
 
 # A block's opening says enough about its words and punctuation.
-_SAMPLE = 160
-_LONGEST_LABEL = 160
+_SAMPLE = 120
+_LONGEST_LABEL = 120
 
 
 @dataclass
@@ -126,17 +127,24 @@ def _ints(values: Iterable[int]) -> Ints:
 
 
 def _label(box: Box) -> str:
-    get = box.attributes.get
-    purpose = (
-        get("role") or get("itemprop") or get("data-testid") or ("aria-hidden" in box.attributes) * "ariahide"
-    )
-    return f"{box.tag} {purpose} {get('id', '')} {get('class', '')}"[:_LONGEST_LABEL]
+    attributes = box.attributes
+    label = f"{box.tag} {attributes.get('class', '')}"[:_LONGEST_LABEL]
+    if len(attributes) > ("class" in attributes):
+        for name in ("id", "role", "itemprop", "data-testid"):
+            if name in attributes:
+                label += f" {attributes[name]}"[:_LONGEST_LABEL]
+        if "aria-hidden" in attributes:
+            label += " ariahide"
+    return label
 
 
 def _head_strings(head: Head, path: str) -> list[str]:
     offered = next((entity.get("description") for entity in head.entities if "offers" in entity), "")
     description = head.meta.get("description") or head.meta.get("og:description", "")
-    kinds = f"{path} og{head.meta.get('og:type', '')} {' '.join(sorted(head.types)).lower()}"
+    subdomain = head.base_url.partition("://")[2].partition(".")[0][:40]
+    # "forum" or "product" says more in a URL than in a title, so a prefix makes it a word of its own.
+    marked = re.sub(r"[a-z]{2,}", r"u\g<0>", f"{subdomain} {path[:40]}".lower())
+    kinds = f"{marked} og{head.meta.get('og:type', '')} {' '.join(sorted(head.types)).lower()}"
     strings = [head.title[:300], f"{description[:400]} {offered}"[:900], kinds[:600]]
     return [text.replace("\0", "").encode(errors="replace").decode() for text in strings]
 

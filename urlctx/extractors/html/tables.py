@@ -25,7 +25,7 @@ class Table:
 def data_tables(outline: Outline) -> list[Table]:
     """The tables that hold data, in order. Tables that only arrange the page are left out."""
     boxes = outline.boxes
-    if not any([box.tag == "table" for box in boxes]):
+    if "table" not in [box.tag for box in boxes]:
         return []
     tables: list[Table] = []
     owners: dict[int, Table] = {}

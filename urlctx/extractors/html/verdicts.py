@@ -14,7 +14,7 @@ from urlctx.errors import refusal
 from urlctx.extractors.base import Refresh
 from urlctx.extractors.html import phrases
 from urlctx.extractors.html.head import Head
-from urlctx.extractors.html.outline import HEADINGS, Block, text_size
+from urlctx.extractors.html.outline import HEADINGS, Block, names, text_size
 from urlctx.extractors.html.reading import Reading
 from urlctx.extractors.html.structured import objects
 
@@ -26,15 +26,16 @@ _FORM = 400
 _NOTICE = 300
 _SENTENCE = 40
 _FRAME_BLOCKS = 8
-_FRAME_SCORE = 0.4
+_FRAME_SCORE = 0.5
 # Seconds. A longer refresh on a page with little text is a session timeout or a slide show.
 _SHORT_DELAY = 5
 _LONGEST_WAIT = 60
 
-_CHALLENGE_MARKUP = re.compile(
-    r"_cf_chl_opt|cf-browser-verification|captcha-delivery\.com|px-captcha|_Incapsula_Resource\?[CS]WUD"
-    r"|AwsWafIntegration\.|gokuProps|anubis_challenge|sec-if-cpt|bm-verify|ddos-guard/js|sgcaptcha"
-    r"|KPSDK\.|sucuri_cloudproxy|/errors/validateCaptcha|Incapsula incident|_Incapsula_Resource\?SWJIYLWA=5"
+# What the challenge pages of Cloudflare, DataDome, PerimeterX, Imperva, AWS, Anubis, Akamai and others load.
+_CHALLENGE_MARKUP = names(
+    "_cf_chl_opt cf-browser-verification captcha-delivery.com px-captcha _Incapsula_Resource?CWUD "
+    "_Incapsula_Resource?SWUD _Incapsula_Resource?SWJIYLWA=5 gokuProps anubis_challenge sec-if-cpt bm-verify "
+    "ddos-guard/js sgcaptcha KPSDK. sucuri_cloudproxy /errors/validateCaptcha"
 )
 _CAPTCHA_WIDGET = ".g-recaptcha, .h-captcha, .cf-turnstile, #challenge-form"
 _APP_ROOT = "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #svelte, app-root, discourse-assets"
@@ -42,7 +43,7 @@ _APP_ROOT = "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #svelte, ap
 
 def check_access(page: Reading) -> None:
     """Raise if the site withheld the page."""
-    size = _size(page.content)
+    size = page.selection.kept_size
     if size > _THIN:
         return
     notices = [block.text.lower() for block in page.outline.blocks if len(block.text) < _NOTICE]
@@ -60,7 +61,7 @@ def check_refresh(page: Reading) -> None:
         delay, target = page.head.refresh
         if (
             delay <= _SHORT_DELAY
-            or (delay <= _LONGEST_WAIT and _size(page.content) < _NOTICE)
+            or (delay <= _LONGEST_WAIT and page.selection.kept_size < _NOTICE)
             or not page.content
         ):
             raise Refresh(target)
@@ -68,7 +69,7 @@ def check_refresh(page: Reading) -> None:
 
 def check_rendered(page: Reading) -> None:
     """Raise if the page is a shell whose content only scripts would bring."""
-    if _size(page.content) > _TEASER:
+    if page.selection.kept_size > _TEASER:
         return
     is_frame = _is_bare_frame(page)
     if _is_shell(page) or (is_frame and page.head.has_scripts):
@@ -79,27 +80,28 @@ def check_rendered(page: Reading) -> None:
 
 def _is_bare_frame(page: Reading) -> bool:
     """Whether a site's header and footer stand round nothing: no headline, and nothing the model believes."""
-    scores = page.selection.scores
-    return page.headline is None and len(scores) >= _FRAME_BLOCKS and scores.max() < _FRAME_SCORE
+    outline, scores = page.outline, page.selection.scores
+    if page.headline is not None or scores.max(initial=0) >= _FRAME_SCORE:
+        return False
+    if any(box.tag in ("main", "article") and box.end > box.start for box in outline.boxes):
+        return False
+    return len(scores) >= _FRAME_BLOCKS or (outline.skipped_menus > 0 and not outline.blocks)
 
 
 def _is_shell(page: Reading) -> bool:
-    head, tree = page.head, page.tree
-    is_waiting = any(map(is_placeholder, page.outline.blocks))
-    own = _size([b for b in page.content if not is_placeholder(b) and b.linked < 0.8 * len(b.text)])
-    if head.has_scripts and own < _NOTICE and any(not root.text(strip=True) for root in tree.css(_APP_ROOT)):
-        return own < _SENTENCE or (is_waiting and own < 3 * _SENTENCE)
-    if is_waiting:
-        return own < _SENTENCE and (head.has_scripts or bool(tree.tags("noscript")))
-    return head.has_scripts and not page.content
-
-
-def is_placeholder(block: Block) -> bool:
-    """Whether a block only says that the page is loading, or pleads for JavaScript."""
-    if len(block.text) > _NOTICE:
+    has_scripts = page.head.has_scripts
+    waiting = [block for block in page.outline.blocks if phrases.is_placeholder(block.text)]
+    is_waiting = bool(waiting) or page.outline.pleads_for_scripts
+    own = [b for b in page.content if b.linked < 0.8 * len(b.text) and not phrases.is_placeholder(b.text)]
+    size = _size(own)
+    if size >= 3 * _SENTENCE:
         return False
-    text = block.text.lower()
-    return bool(phrases.LOADING.fullmatch(text) or ("script" in text and phrases.SCRIPT_PLEA.search(text)))
+    if any(not root.text(strip=True) for root in page.tree.css(_APP_ROOT)):
+        return not own or (has_scripts and (is_waiting or size < _SENTENCE))
+    if is_waiting:
+        has_sentence = any(block.text.endswith((".", "。")) for block in own)
+        return size < _SENTENCE and not has_sentence and (has_scripts or page.outline.pleads_for_scripts)
+    return has_scripts and not own and (not page.content or bool(page.tree.css("main:empty")))
 
 
 def _size(blocks: list[Block]) -> int:
@@ -114,7 +116,7 @@ def _is_challenge(page: Reading, notices: list[str]) -> bool:
     title = head.title.strip().lower()
     said = [text for text in (title, *notices) if phrases.CHALLENGE.search(text)]
     titled = bool(phrases.CHALLENGE_TITLE.fullmatch(title))
-    if _CHALLENGE_MARKUP.search(source) and (said or titled or total < 2 * _SENTENCE):
+    if (said or titled or total < 2 * _SENTENCE) and any(sign in source for sign in _CHALLENGE_MARKUP):
         return True
     if "access denied" in title and any(re.match(r"reference\s*#[\w.]+", text) for text in notices):
         return True
@@ -135,11 +137,12 @@ def _is_paywalled(page: Reading, notices: list[str], size: int) -> bool:
         for entity in head.entities
         for part in (entity, *objects(entity.get("hasPart")))
     )
-    if any(phrases.PAYWALL.search(text) for text in notices):
-        return is_flagged or size < _CHALLENGE
-    if not is_flagged:
+    if not is_flagged and size >= _CHALLENGE:
         return False
-    return size < _TEASER and max(_paid_part_sizes(tree, head), default=0) not in range(_NOTICE, size + 1)
+    if any(len(text) > 5 and phrases.PAYWALL.search(text) for text in notices):
+        return True
+    paid_text_is_shown = any(_NOTICE <= part <= size for part in _paid_part_sizes(tree, head))
+    return is_flagged and size < _TEASER and not paid_text_is_shown
 
 
 def _paid_part_sizes(tree: LexborHTMLParser, head: Head) -> Iterator[int]:

@@ -47,9 +47,10 @@ class Visibility:
 
     def conceals(self, node: LexborNode, attributes: Attributes, classes: list[str]) -> bool:
         """Whether an element is hidden and stays so, unlike a tab, an accordion or a page still loading."""
-        if "hidden" not in attributes and not HIDING_STYLE.search(attributes.get("style") or ""):
-            if self.hiding_classes.isdisjoint(classes) or _SHOWN_ON_WIDE_SCREENS.search(" ".join(classes)):
-                return False
+        by_class = not self.hiding_classes.isdisjoint(classes)
+        by_class = by_class and not _SHOWN_ON_WIDE_SCREENS.search(" ".join(classes))
+        if not (by_class or "hidden" in attributes or HIDING_STYLE.search(attributes.get("style") or "")):
+            return False
         name = attributes.get("id") or ""
         if attributes.get("hidden") == "until-found" or name.startswith("S:") or name in self.controlled:
             return False

@@ -3,44 +3,38 @@
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from urlctx.extractors.html.code import CODE_CLASSES, code_language, code_text, is_gutter
+from urlctx.extractors.html.elements import (
+    BOX,
+    KEPT_WHEN_EMPTY,
+    LEAF,
+    LINK,
+    MARKS,
+    MENU_CLASSES,
+    MENU_ROLES,
+    ROLES,
+    SKIP,
+    WRAPPER,
+    image_source,
+    is_site_footer,
+    needs_gap,
+    titles_a_section,
+)
 from urlctx.extractors.html.formulas import MATH_CLASSES, delimit, formula, image_formula
 from urlctx.extractors.html.limits import MAX_DEPTH, too_deep
-from urlctx.extractors.html.outline import HEADINGS, Attributes, Block, Box, Mark, Outline, Style
+from urlctx.extractors.html.outline import HEADINGS, Attributes, Block, Box, Outline, Style, collapsed
+from urlctx.extractors.html.phrases import is_placeholder
 from urlctx.extractors.html.visibility import Visibility
 
-# What the walk does with an element. A wrapper is a box that does not break the line, such as a custom element.
-_INLINE, _LINK, _BOX, _WRAPPER, _LEAF, _SKIP = range(6)
-_ROLES = {
-    tag: role
-    for role, tags in {
-        _INLINE: "span b strong i em u s del strike ins sup sub code kbd samp tt small big font abbr time "
-        "cite mark q var label picture ruby rb bdi nobr wbr",
-        _LINK: "a",
-        _BOX: "div p li ul ol dl dt dd h1 h2 h3 h4 h5 h6 section article main aside header footer nav "
-        "blockquote figure figcaption table caption thead tbody tfoot tr td th form fieldset legend "
-        "details summary address center hgroup menu dialog button",
-        _LEAF: "br hr img pre xmp math mjx-container script input",
-        _SKIP: "-comment style svg template select datalist textarea iframe object embed video audio "
-        "canvas map link meta title source rt rp rtc noembed",
-    }.items()
-    for tag in tags.split()
-}
-_MARKS: dict[str, Mark] = {
-    **dict.fromkeys(("b", "strong"), ("strong", "")),
-    **dict.fromkeys(("i", "em"), ("em", "")),
-    **dict.fromkeys(("del", "s", "strike"), ("del", "")),
-    **dict.fromkeys(("code", "kbd", "samp", "tt"), ("code", "")),
-    "sup": ("sup", ""),
-    "sub": ("sub", ""),
-}
+_TEXT_NODE = 2  # LXB_TAG__TEXT in lexbor's table of tags
+_SPECIAL_BOXES = frozenset({"nav", "footer", "button", "noscript"})
 _BREAK: Style = (("break", ""),)
-_KEPT_WHEN_EMPTY = frozenset({"td", "th", "tr"})
-_SHORT = 12
-_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "src", "data-srcset", "srcset")
+_NOTABLE_ATTRIBUTES = frozenset({"id", "hidden", "style", "role", "name"})
+# Hints are taken from the elements round a block's first few runs.
+_OPENING_RUNS = 4
 
 
 def outline_of(tree: LexborHTMLParser, *, skip_menus: bool) -> Outline:
-    """Cut the visible body into blocks. `skip_menus` passes over navigation, which is half of many pages."""
+    """Cut the visible body into blocks. `skip_menus` passes over navigation and the site's footer."""
     walk = _Walk(Visibility(tree), skip_menus)
     if tree.body is not None:
         walk.run(tree.body)
@@ -59,147 +53,177 @@ class _Walk:
 
     def run(self, body: LexborNode) -> None:
         """Iterative, since pages nest deeper than Python recurses; flat, since a call per node shows."""
-        blocks, boxes, anchors = self.outline.blocks, self.outline.boxes, self.outline.anchors
-        figures, runs, texts, hints = self.outline.figures, self.runs, self.texts, self.hints
-        notable_classes = self.visibility.hiding_classes | MATH_CLASSES | CODE_CLASSES
+        blocks, boxes = self.outline.blocks, self.outline.boxes
+        runs, texts, hints = self.runs, self.texts, self.hints
+        notable_classes = self.visibility.hiding_classes | MATH_CLASSES | CODE_CLASSES | MENU_CLASSES
+        # Tags and class lists repeat, so each distinct one is looked up once.
+        is_notable: dict[str | None, bool] = {None: False}
+        elements: dict[int, tuple[str, int]] = {}
         boxes.append(Box("body", body.attributes, 0, 0))
+        # For each open element: the node after it, its role, and the state to go back to.
         stack: list[tuple[LexborNode | None, int, Style, bool]] = []
         style: Style = ()
         box = 0
         in_link = after_element = False
         following = body.first_child
-        while following is not None or stack:
+        while True:
             if following is None:
+                if not stack:
+                    break
                 following, role, style, in_link = stack.pop()
                 after_element = True
-                if role >= _BOX:
-                    if runs and role == _BOX:
+                if role >= BOX:
+                    if runs and role == BOX:
                         self.flush(box)
                     closed = boxes[box]
                     closed.end = len(blocks)
-                    is_empty = closed.end == closed.start and box == len(boxes) - 1
-                    if is_empty and closed.tag not in _KEPT_WHEN_EMPTY:
-                        boxes.pop()
-                        if figures and figures[-1][1].box == box:
-                            self.hand_figures_to(closed.parent, box)
+                    if closed.end == closed.start:
+                        self.drop_empty_box(box)
                     box = closed.parent
                 continue
 
-            node, following = following, following.next
-            tag = node.tag or ""
-            if tag == "-text":
+            node = following
+            following = node.next
+            kind = node.tag_id
+            if kind == _TEXT_NODE:
                 text = node.text_content or ""
-                if runs or not text.isspace():
-                    if after_element and texts and _needs_gap(texts[-1], text, style, runs[-1][1]):
+                if runs or text.strip():
+                    if (
+                        after_element
+                        and texts
+                        and text[:1] > " "
+                        and needs_gap(texts[-1], text, style, runs[-1][1])
+                    ):
                         runs.append((" ", ()))
                         texts.append(" ")
                     runs.append((text, style))
                     texts.append(text)
                     if in_link:
                         self.linked += len(text.strip())
-                after_element = False
+                    after_element = False
                 continue
 
-            role = _ROLES.get(tag, _WRAPPER)
-            if role == _SKIP:
+            if kind not in elements:
+                elements[kind] = (node.tag or "", ROLES.get(node.tag or "", WRAPPER))
+            tag, role = elements[kind]
+            if role == SKIP:
                 hints.append(tag)
                 continue
-            child = node.first_child
             attributes = node.attributes
             classes = None
             if attributes:
                 classes = attributes.get("class")
-                if "id" in attributes:
-                    anchors[attributes["id"] or ""] = len(blocks) + (role == _BOX and bool(texts))
-                if (
-                    (classes and not notable_classes.isdisjoint(classes.split()))
-                    or "hidden" in attributes
-                    or "style" in attributes
-                ) and self.handled_specially(node, attributes, style, box):
+                if (notable := is_notable.get(classes)) is None:
+                    notable = is_notable[classes] = not notable_classes.isdisjoint((classes or "").split())
+                needs_a_look = notable or not _NOTABLE_ATTRIBUTES.isdisjoint(attributes)
+                if needs_a_look and self.handled_specially(node, role, attributes, notable, style, box):
                     continue
 
-            if role == _LEAF:
+            if role >= BOX:
+                if tag in _SPECIAL_BOXES and (role := self.role_in_place(node, attributes, box)) == SKIP:
+                    continue
+                if runs and role == BOX:
+                    self.flush(box)
+                stack.append((following, role, style, in_link))
+                boxes.append(Box(tag, attributes, box, len(blocks)))
+                box = len(boxes) - 1
+            elif role == LEAF:
                 hints.append(tag)
                 self.add_leaf(node, tag, attributes, style, box)
                 continue
-            if role >= _BOX:
-                if tag == "button":
-                    hints.append(tag)
-                    role = self.button_role(attributes, boxes[box])
-                if runs and role == _BOX:
-                    self.flush(box)
-                if role == _SKIP or (child is None and tag not in _KEPT_WHEN_EMPTY):
-                    continue
-                if self.skip_menus and (tag == "nav" or attributes.get("role") == "navigation"):
-                    if not self.visibility.frames_page(node):
-                        self.outline.skipped_menus += 1
-                        hints.append("nav")
-                        continue
-                boxes.append(Box(tag, attributes, box, len(blocks)))
-                box = len(boxes) - 1
-            elif role == _LINK and "name" in attributes:
-                anchors[attributes["name"] or ""] = len(blocks)
-
-            stack.append((following, role, style, in_link))
+            else:
+                stack.append((following, role, style, in_link))
+                if classes and len(texts) < _OPENING_RUNS:
+                    hints.append(classes[:40])
+                if role == LINK:
+                    if not in_link and "href" in attributes:
+                        target = attributes["href"] or ""
+                        style += (("link", target),)
+                        in_link = True
+                        if len(texts) < _OPENING_RUNS:
+                            hints.append(target[:48])
+                elif tag in MARKS or (
+                    "style" in attributes and "line-through" in (attributes["style"] or "")
+                ):
+                    mark = MARKS.get(tag, MARKS["del"])
+                    style = style if mark in style else (*style, mark)
             if len(stack) > MAX_DEPTH:
                 raise too_deep()
-            following = child
-            if role < _BOX:
-                if classes and len(texts) < 4:
-                    hints.append(classes[:40])
-                if role == _LINK and not in_link and "href" in attributes:
-                    style = (*style, ("link", attributes["href"] or ""))
-                    in_link = True
-                    if len(texts) < 4:
-                        hints.append(style[-1][1][:48])
-                elif tag in _MARKS and _MARKS[tag] not in style:
-                    style = (*style, _MARKS[tag])
-                elif "style" in attributes and "line-through" in (attributes["style"] or ""):
-                    style = style if _MARKS["del"] in style else (*style, _MARKS["del"])
+            following = node.first_child
         self.flush(0)
         boxes[0].end = len(blocks)
 
     def flush(self, box: int) -> None:
         """End the block that is being gathered."""
-        text = " ".join("".join(self.texts).split())
-        if text:
-            hints = " ".join(self.hints[-5:])
+        runs, texts, outline = self.runs, self.texts, self.outline
+        if text := collapsed("".join(texts)):
+            outline.blocks.append(Block(text, runs.copy(), box, self.linked, " ".join(self.hints[-5:])))
             self.hints.clear()
-            self.outline.blocks.append(Block(text, self.runs.copy(), box, self.linked, hints))
-        elif any(style and style[-1][0] == "image" for _, style in self.runs):
-            self.outline.figures.append((len(self.outline.blocks), Block("", self.runs.copy(), box)))
-        self.runs.clear()
-        self.texts.clear()
+        elif any(style[-1][0] == "image" for _, style in runs if style):
+            outline.figures.append((len(outline.blocks), Block("", runs.copy(), box)))
+        runs.clear()
+        texts.clear()
         self.linked = 0
 
-    def hand_figures_to(self, parent: int, box: int) -> None:
-        for _, figure in reversed(self.outline.figures):
-            if figure.box != box:
-                break
-            figure.box = parent
+    def drop_empty_box(self, box: int) -> None:
+        """Forget a box without text, handing its images to its parent."""
+        boxes = self.outline.boxes
+        if box == len(boxes) - 1 and boxes[box].tag not in KEPT_WHEN_EMPTY:
+            parent = boxes.pop().parent
+            figures = self.outline.figures
+            index = len(figures) - 1
+            while index >= 0 and figures[index][1].box == box:
+                figures[index][1].box = parent
+                index -= 1
 
-    def handled_specially(self, node: LexborNode, attributes: Attributes, style: Style, box: int) -> bool:
-        """Deal with an element that is hidden, or is a formula or a listing by its class."""
-        classes = (attributes.get("class") or "").split()
-        if not MATH_CLASSES.isdisjoint(classes) and (tex := formula(node, attributes)) is not None:
-            self.add_formula(tex, style)
+    def handled_specially(
+        self, node: LexborNode, role: int, attributes: Attributes, notable: bool, style: Style, box: int
+    ) -> bool:
+        """Note an anchor, and deal with an element that is hidden, a menu, a formula or a listing."""
+        if name := attributes.get("id") or (role == LINK and attributes.get("name")):
+            self.outline.anchors[name] = len(self.outline.blocks) + (role == BOX and bool(self.texts))
+        classes = (attributes.get("class") or "").split() if notable else []
+        if notable:
+            if not MATH_CLASSES.isdisjoint(classes) and (tex := formula(node, attributes)) is not None:
+                self.add_formula(tex, style)
+                return True
+            if not CODE_CLASSES.isdisjoint(classes):
+                self.add_code(node, attributes, box)
+                return True
+        is_menu = attributes.get("role") in MENU_ROLES or (notable and not MENU_CLASSES.isdisjoint(classes))
+        if is_menu and self.skips_menu(node):
             return True
-        if not CODE_CLASSES.isdisjoint(classes):
-            self.add_code(node, attributes, box)
-            return True
-        if concealed := self.visibility.conceals(node, attributes, classes):
+        if (notable or "style" in attributes or "hidden" in attributes) and self.visibility.conceals(
+            node, attributes, classes
+        ):
             self.outline.concealed.append(node)
-        return concealed
+            return True
+        return False
 
-    def button_role(self, attributes: Attributes, parent: Box) -> int:
-        """A button is a control, not content, unless it is within a line or titles a section that it opens."""
+    def role_in_place(self, node: LexborNode, attributes: Attributes, box: int) -> int:
+        """The role of a menu, a footer, a button or a <noscript>, which depends on its place or words."""
+        boxes = self.outline.boxes
+        if node.tag == "noscript":
+            is_plea = boxes[box].tag != "noscript" and is_placeholder(collapsed(node.text()))
+            self.outline.pleads_for_scripts |= is_plea
+            return SKIP if is_plea else WRAPPER
+        if node.tag != "button":
+            is_menu = node.tag == "nav" or is_site_footer(boxes, box)
+            return SKIP if is_menu and self.skips_menu(node) else BOX
+        self.hints.append("button")
         if panel := attributes.get("aria-controls"):
             self.visibility.controlled.add(panel)
         if self.texts:
-            return _WRAPPER
-        classes = attributes.get("class") or ""
-        opens_section = "aria-expanded" in attributes or "accordion" in classes or "faq" in classes
-        return _BOX if opens_section or parent.tag in HEADINGS or parent.tag in ("dt", "th") else _SKIP
+            return WRAPPER
+        return BOX if titles_a_section(attributes, boxes[box]) else SKIP
+
+    def skips_menu(self, node: LexborNode) -> bool:
+        # A menu that was never closed holds the whole page.
+        if not self.skip_menus or self.visibility.frames_page(node):
+            return False
+        self.outline.skipped_menus += 1
+        self.hints.append("nav")
+        return True
 
     def add_leaf(self, node: LexborNode, tag: str, attributes: Attributes, style: Style, box: int) -> None:
         """Add an element whose children, if any, are not walked."""
@@ -234,7 +258,7 @@ class _Walk:
         if tex := image_formula(attributes.get("src") or "", alt, attributes.get("class") or ""):
             self.add_formula(tex, style)
         elif alt and attributes.get("width") not in ("0", "1"):
-            self.runs.append((alt, (*style, ("image", _image_source(attributes)))))
+            self.runs.append((alt, (*style, ("image", image_source(attributes)))))
 
     def add_formula(self, tex: str, style: Style) -> None:
         if tex:
@@ -249,28 +273,3 @@ class _Walk:
             boxes.append(Box("pre", attributes, box, len(blocks), len(blocks) + 1))
             fence: Style = (("fence", code_language(node)),)
             blocks.append(Block(" ".join(code.split()), [(code, fence)], len(boxes) - 1))
-
-
-def _needs_gap(before: str, after: str, style: Style, style_before: Style) -> bool:
-    """Whether neighbouring elements are set apart by CSS alone, as in <b>Size</b><span>42</span>."""
-    left, right = before[-1:], after[:1]
-    if not left.isalnum() or (style and style[-1][0] in ("sup", "sub", "code")):
-        return False
-    if style and style_before and style[0][0] == style_before[0][0] == "link" and style[0] != style_before[0]:
-        return right.isalnum()
-    if right in "$€£¥":
-        return True
-    if left.isdigit() and right.isdigit():
-        # Editors split the numbers in prose at random, but two short elements are two figures.
-        return len(before) < _SHORT and len(after) < _SHORT
-    if left.islower():
-        return len(before) > 2 and (right.isupper() or right.isdigit())
-    return len(before) > 1 and left.isascii() and right.isupper() and (left.isdigit() or after[1:2].islower())
-
-
-def _image_source(attributes: Attributes) -> str:
-    for name in _LAZY_SOURCES:
-        source = (attributes.get(name) or "").strip()
-        if source and not source.startswith("data:"):
-            return source.split()[0].rstrip(",") if name.endswith("srcset") else source
-    return ""

@@ -1,0 +1,126 @@
+"""Responses that are not the page are refused; pages that only resemble them are not."""
+
+import pytest
+
+from urlctx.errors import ReadError
+from urlctx.extractors.base import Payload, Refresh
+from urlctx.extractors.html import extract_html
+
+URL = "https://harbour.example/page"
+NAV = '<nav><a href="/">Home</a> <a href="/news">News</a></nav>'
+FOOTER = "<footer><p>© Harbour Works</p></footer>"
+SCRIPT = '<script src="/app.js"></script>'
+LOGIN = (
+    '<form><label>Email <input type="email"></label><label>Password <input type="password"></label></form>'
+)
+FLAG = '<script type="application/ld+json">{"@type": "NewsArticle", "isAccessibleForFree": false}</script>'
+TEASER = "<h1>Port reopens</h1><p>The port reopened on Tuesday, three days after a storm closed it.</p>"
+ARTICLE = "<h1>Port reopens</h1>" + "".join(
+    f"<p>On day {day} the divers went down again, marked the wreckage and reported to the harbour master.</p>"
+    for day in range(30)
+)
+MENUS = "".join(
+    f'<div class="footer-links"><a href="/{name}">{name}</a></div>'
+    for name in (
+        "About us",
+        "Careers",
+        "Contact",
+        "Privacy policy",
+        "Terms",
+        "Cookies",
+        "Help",
+        "Sitemap",
+        "Press",
+    )
+)
+
+NOT_THE_PAGE = {
+    "bot_challenge": [
+        "<title>Just a moment...</title><noscript>Enable JavaScript and cookies to continue</noscript>"
+        + SCRIPT,
+        "<h1>Checking your browser before accessing harbour.example</h1><p>This process is automatic.</p>",
+        '<script src="https://ct.captcha-delivery.com/c.js"></script>'
+        "<p>Please enable JS and disable any ad blocker</p>",
+        "<title>Access Denied</title><p>You don't have permission to access this server.</p>"
+        "<p>Reference #18.2d3f</p>",
+        '<iframe src="/_Incapsula_Resource?CWUDNSAI=9"></iframe>',
+        '<div id="px-captcha"></div><p>Press &amp; Hold to confirm you are a human.</p>',
+        '<h1>One last thing</h1><div class="g-recaptcha"></div>',
+        "<title>安全验证</title><p>请完成安全验证后继续访问</p>",
+    ],
+    "needs_javascript": [
+        f'<div id="root"></div>{SCRIPT}',
+        f'<noscript>You need to enable JavaScript to run this app.</noscript><div id="app"></div>{SCRIPT}',
+        f'{NAV}<div id="__next"></div>{FOOTER}{SCRIPT}',
+        f"<main><p>Loading…</p></main>{SCRIPT}",
+        f"{NAV}<main></main>{MENUS}{SCRIPT}",
+    ],
+    "paywall": [
+        FLAG + TEASER,
+        f'{FLAG}{TEASER}<div style="display:none">{ARTICLE}</div>{SCRIPT}',
+        f'{TEASER}<div class="gate"><p>Subscribe now to continue reading.</p></div>',
+        f"{TEASER}<p>この記事は有料会員限定です。</p>",
+    ],
+    "login_required": [
+        f"<title>Sign in</title>{NAV}<h1>Sign in</h1>{LOGIN}<p>Forgot your password?</p>{FOOTER}",
+        LOGIN,
+        '<title>Log in</title><form><input type="email"><button>Next</button></form>',
+        "<p>You must be logged in to view this page.</p>",
+    ],
+    "empty": ["", "<title>Nothing</title><div> </div>", "<p hidden>Only hidden text.</p>"],
+}
+PAGES = [
+    "<p>Closed on Monday.</p>",
+    f"{NAV}<p>Closed on Monday.</p>{FOOTER}{SCRIPT}",
+    f"{NAV}<main><p>The office is closed on Monday for the regatta.</p></main>{MENUS}{SCRIPT}",
+    f'<div id="root"><p>Closed on Monday.</p></div><noscript>Please enable JavaScript.</noscript>{SCRIPT}',
+    "<title>403 Forbidden</title><h1>403 Forbidden</h1><hr><center>nginx</center>",
+    "<h1>About captchas</h1><p>A captcha is the puzzle that asks you to verify you are human.</p>",
+    '<h1>Write to us</h1><form><textarea></textarea><div class="g-recaptcha"></div></form>',
+    f"<header>{LOGIN}</header>{TEASER}",
+    f"{TEASER}<p>Subscribe to our newsletter.</p>",
+    f"{ARTICLE}<p>Checking your browser before accessing the site.</p>{LOGIN}",
+    FLAG + ARTICLE,
+    '<nav><a href="/a">Tide tables</a> <a href="/b">Charts</a></nav>',
+]
+
+
+def read(markup, mode="main"):
+    return extract_html(Payload(body=markup.encode(), media_type="text/html", url=URL, mode=mode))
+
+
+@pytest.mark.parametrize("mode", ["main", "full", "raw"])
+@pytest.mark.parametrize(("reason", "markup"), [(r, m) for r, pages in NOT_THE_PAGE.items() for m in pages])
+def test_stand_ins_are_refused(reason, markup, mode):
+    if mode == "raw" and reason in ("needs_javascript", "empty"):
+        assert read(markup, mode).text == markup
+        return
+    with pytest.raises(ReadError) as refused:
+        read(markup, mode)
+    assert refused.value.failure.reason == reason
+
+
+@pytest.mark.parametrize("markup", PAGES, ids=range(len(PAGES)))
+def test_lookalikes_are_pages(markup):
+    assert any(word in read(markup).text for word in ("Monday", "403", "captcha", "Write", "port", "Tide"))
+
+
+@pytest.mark.parametrize("content", ["0; url=/next", "3;URL='next'", "0,next", "30; url=/next"])
+def test_a_refresh_is_raised_with_its_absolute_target(content):
+    with pytest.raises(Refresh) as refresh:
+        read(f'<meta http-equiv="Refresh" content="{content}"><p>Moved.</p>')
+    assert refresh.value.target == "https://harbour.example/next"
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        '<meta http-equiv="refresh" content="5">',
+        '<meta http-equiv="refresh" content="0; url=/page#top">',
+        '<meta http-equiv="refresh" content="30; url=/next">',
+        '<meta http-equiv="refresh" content="0; url=javascript:go()">',
+        '<noscript><meta http-equiv="refresh" content="0; url=/plain"></noscript>',
+    ],
+)
+def test_other_refreshes_are_ignored(head):
+    assert "day 29" in read(head + ARTICLE).text
