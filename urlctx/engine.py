@@ -31,7 +31,7 @@ from urlctx.version import __version__
 if TYPE_CHECKING:
     from urlctx.context import Context
 
-USER_AGENT = f"urlctx/{__version__} (reads pages on behalf of a language model's user)"
+USER_AGENT = f"urlctx/{__version__}"
 
 # A forked child must never finalise its parent's runtimes: their sockets and pollers are still shared.
 _inherited: list[Runtime] = []
@@ -107,7 +107,7 @@ class Engine:
 
     async def read(self, url: str, **options: Unpack[ReadOptions]) -> Document:
         """Read one URL, or raise `ReadError`."""
-        result = await self._running().reader.read(url, self._query(options))
+        result = await self._running().reader.read(str(url), self._query(options))
         if isinstance(result, Failure):
             raise ReadError(result)
         return result

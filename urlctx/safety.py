@@ -14,7 +14,10 @@ from urlctx.urls.parse import Url, parse_url
 _ADULT = re.compile(r"(?:^|,)\s*(?:adult|mature|restricted|RTA-5042-1996-1400-1577-RTA)\s*(?:,|$)", re.I)
 _PLAIN_NAME = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*\.[a-z]+")
 _SINKHOLE = re.compile(r"[\d.]+|[\da-f]*:[\da-f:%\w]*")
-_COMMENT = re.compile(r"(?:^|\s)[#!;].*")
+# "@@" starts an exception in an ad blocker's list.
+_COMMENT = re.compile(r"^(?:;|@@).*|(?:^|\s)[#!].*")
+_WORD = re.compile(r"""[^\s"]+""")
+_CELL = re.compile(r"[^,;]+")
 # A hosts file also maps the machine's own names, which are not meant as blocked.
 _OWN_NAMES = frozenset({"localhost", "localhost.localdomain", "0.0.0.0"})
 
@@ -52,32 +55,38 @@ class Blocklist:
         self._domains: set[str] = set()
         self._pages: set[str] = set()
 
-    def add(self, lines: Iterable[str]) -> int:
-        """Take in the lines of a hosts file, domain list or URL list, and count the entries."""
-        added = 0
-        for line in lines:
-            entries = line.lower().split()
-            if len(entries) > 1 or (entries and entries[0][0] in "#!;"):
-                entries = _COMMENT.sub("", line.lower()).split()
-                if len(entries) > 1 and _SINKHOLE.fullmatch(entries[0]):
-                    entries = [name for name in entries[1:] if name not in _OWN_NAMES]
-            added += sum(map(self._add_entry, entries))
-        return added
+    def add(self, lines: Iterable[str]) -> list[int]:
+        """Take in a hosts file, domain list or URL list. Returns the numbers of the unusable lines."""
+        unread = []
+        for number, line in enumerate(lines, 1):
+            entry = line.strip().lower()
+            if _PLAIN_NAME.fullmatch(name := entry.removeprefix("0.0.0.0 ")):
+                self._domains.add(name)
+                continue
+            words = _WORD.findall(_COMMENT.sub("", entry))
+            if len(words) > 1 and _SINKHOLE.fullmatch(words[0]):
+                words = [name for name in words[1:] if "." in name and name not in _OWN_NAMES]
+            # A comma may be part of a URL or divide columns, so both readings are blocked.
+            readings = {*words, *(cell for word in words for cell in _CELL.findall(word))}
+            if readings and not sum(map(self._add_entry, readings)):
+                unread.append(number)
+        return unread
 
     def check(self, url: Url) -> None:
         if not self._domains.isdisjoint(suffixes(url.host)) or self._lists_page(url):
             raise refusal(Reason.UNSAFE, "the URL is on a blocklist")
 
     def _add_entry(self, entry: str) -> bool:
-        entry = entry.lstrip("|*.").rstrip("^,")
+        entry = entry.lstrip("|*.").partition("^")[0]
         if _PLAIN_NAME.fullmatch(entry):
             self._domains.add(entry)
             return True
         with suppress(ReadError):
             url = parse_url(entry if "://" in entry else f"http://{entry}")
-            if url.target != "/":
+            if url.target != "/" or url.route:
                 self._pages.add(_page_key(url))
-            elif "." in url.host or url.is_ip:
+            # A bare number, such as a row's, would parse as an address.
+            elif (url.host in entry) if url.is_ip else ("." in url.host):
                 self._domains.add(url.host)
             else:
                 return False
@@ -95,4 +104,6 @@ class Blocklist:
 
 def _page_key(url: Url) -> str:
     """Spellings that reach the same page share a key: scheme, port, "www.", case and escapes aside."""
-    return url.host.removeprefix("www.") + re.sub("/+", "/", unquote(url.target)).lower().rstrip("/")
+    return url.host.removeprefix("www.") + re.sub("/+", "/", unquote(url.target + url.route)).lower().rstrip(
+        "/"
+    )

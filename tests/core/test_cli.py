@@ -55,9 +55,9 @@ def test_read_as_json_in_any_locale():
     assert (failure["status"], failure["reason"]) == ("error", "invalid_url")
 
 
-def test_explain_shows_what_was_dropped():
+def test_explain_shows_the_verdict_on_each_block():
     lines = urlctx("read", GUIDE, "--explain", "--fixtures", FIXTURES).stdout.splitlines()
-    assert any(line.startswith("drop") and "Licence" in line for line in lines)
+    assert any(line.startswith("keep") and "Tidepool is a job queue" in line for line in lines)
 
 
 @pytest.mark.parametrize("command", [["read"], ["read", "--json"], ["ask"], ["ask", "--json"]])
@@ -174,7 +174,9 @@ def test_batch_leaves_a_file_that_is_not_its_own_untouched(tmp_path):
         ("{}\n{}", "utf-8"),
         ("# comment\r\n\r\n  {}  # why\r\n{}\r\n", "utf-8-sig"),
         ("My links\r{}\r\r{}", "utf-16"),
-        ('Name;URL\n;\nOne;"{}"\nTwo;{};\n', "utf-8"),
+        ('Name;URL\n;\nIssue # 3;"{}"\n#1 seller;{}\n', "utf-8"),
+        ('#,url,title\n1,"{}","two\nlines"\n2,{},Home\n', "utf-8"),
+        ("Reading list, January\n{}\n{} Home page", "utf-8"),
         ('Exported links\nurl,note\n"{}",first\n{},second\n', "utf-8"),
         ("1\t{}\n- [two]({})", "utf-8"),
         ("{} {}", "utf-8"),

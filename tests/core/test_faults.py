@@ -63,3 +63,14 @@ def test_each_fault_gives_its_reason_and_leaves_the_other_urls_intact(site, tmp_
 
     assert dict(zip(expected, reasons, strict=True)) == expected
     assert video.sent < 200
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_twenty_names_resolve_under_the_cap(site, tmp_path):
+    slow_look_ups = """
+    import socket, time
+    real = socket.getaddrinfo
+    socket.getaddrinfo = lambda host, *rest: time.sleep(0.05) or real("127.0.0.1", *rest)"""
+    site.add("/", "<p>An ordinary page of one sentence.</p>")
+    urls = [f"http://site{number}.example:{site.port}/" for number in range(20)]
+    assert json.loads(run_script(tmp_path, slow_look_ups + READ_UNDER_CAP, *urls)) == [None] * 20

@@ -1,7 +1,9 @@
 import asyncio
 import gzip
 import random
+import socket
 import ssl
+import struct
 import zlib
 
 import brotli
@@ -254,3 +256,25 @@ async def test_the_size_limit_is_exact(make_engine, site):
     engine = make_engine(limits=Limits(max_bytes=1000))
     assert len((await engine.read(site.add("/fits", "x" * 1000, TEXT))).text) == 1000
     assert (await failure_of(engine, site.add("/over", "x" * 1001, TEXT))).reason == "too_large"
+
+
+async def test_a_body_without_a_length_is_not_ended_by_a_reset(engine):
+    async def reset_halfway(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\n\r\nThe first half of")
+        await asyncio.sleep(0.1)
+        writer.get_extra_info("socket").setsockopt(
+            socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0)
+        )
+        writer.transport.abort()
+
+    async with await asyncio.start_server(reset_halfway, "127.0.0.1", 0) as server:
+        failure = await failure_of(engine, f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/")
+    assert failure.reason == "connection"
+
+
+async def test_a_refresh_header_is_followed(engine, site):
+    site.add("/end", "arrived", TEXT)
+    assert (
+        await engine.read(site.add("/", "Moving on", headers={"Refresh": "0; URL='/end'"}))
+    ).text == "arrived"

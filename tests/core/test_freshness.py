@@ -39,7 +39,8 @@ def test_lifetime(headers, fresh_for):
 
 def test_a_redirect_can_only_tighten_the_terms():
     page = {"cache-control": "max-age=5000"}
-    assert freshness_of(page, [{}, {"cache-control": "max-age=9000"}], NOW).expires == NOW + 5000
+    assert freshness_of(page, [{"cache-control": "max-age=9000"}], NOW).expires == NOW + 5000
+    assert freshness_of(page, [{}], NOW).expires == NOW + 900
     assert freshness_of(page, [{"cache-control": "max-age=10"}], NOW).expires == NOW + 10
     assert freshness_of(page, [{"cache-control": "no-store"}], NOW) is None
 
@@ -50,5 +51,5 @@ def test_how_long_a_stale_copy_may_stand_in():
     assert not freshness.may_serve_stale(NOW + 31, None, None)
     assert freshness.may_serve_stale(NOW + 31, None, 100)
     assert not freshness.may_serve_stale(NOW + 11, None, 0)
-    strict = freshness_of({"cache-control": "max-age=10, must-revalidate"}, [], NOW)
-    assert not strict.may_serve_stale(NOW + 11, None, 100)
+    for strict in ("max-age=10, must-revalidate", "s-maxage=10"):
+        assert not freshness_of({"cache-control": strict}, [], NOW).may_serve_stale(NOW + 11, None, 100)

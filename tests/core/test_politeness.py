@@ -1,5 +1,7 @@
 import asyncio
+import random
 import time
+from collections import Counter
 from itertools import pairwise
 
 import pytest
@@ -8,6 +10,7 @@ from aiohttp import web
 from tests.support.helpers import TEXT, failure_of, resolve_names
 from tests.support.site import Site
 from urlctx import Limits, Policy
+from urlctx.fetch.slots import FairSlots
 from urlctx.urls.parse import parse_url
 from urlctx.urls.sites import site_of
 
@@ -123,3 +126,44 @@ async def test_a_crawl_delay_spaces_requests_off_the_clock(make_engine, site):
     results = await engine.read_many([f"{url}?{number}" for number in range(5)], robots=True)
     assert {result.status for result in results} == {"success"}
     assert min(later - earlier for earlier, later in pairwise(crowd.arrivals)) > 0.25
+
+
+async def test_a_redirect_gives_up_its_slot_to_the_next_sites_robots_txt(make_engine, site):
+    with Site() as other:
+        url = site.redirect("/", other.add("/", "arrived", TEXT))
+        engine = make_engine(limits=Limits(concurrency=1))
+        assert (await asyncio.wait_for(engine.read(url, robots=True), 20)).text == "arrived"
+
+
+async def test_many_slow_sites_leave_room_for_another(make_engine, site, monkeypatch):
+    hosts = [f"site{number}.example" for number in range(15)]
+    resolve_names(monkeypatch, dict.fromkeys(hosts, ("127.0.0.1",)))
+    site.route("/slow", Crowd(60))
+    urls = [f"http://{host}:{site.port}/slow?{number}" for host in hosts for number in range(12)]
+    results = make_engine().stream([*urls, site.add("/", "quick", TEXT)])
+    assert (await anext(results)).text == "quick"
+    await results.aclose()
+
+
+async def test_slots_hold_their_bounds_and_survive_cancellation():
+    rng, slots, held = random.Random(5), FairSlots(8, 3), Counter()
+
+    async def use(site):
+        await slots.acquire(site)
+        held[site] += 1
+        try:
+            assert held[site] <= 3
+            assert held.total() <= 8
+            for _ in range(rng.randrange(4)):
+                await asyncio.sleep(0)
+        finally:
+            held[site] -= 1
+            slots.release(site)
+
+    tasks = [asyncio.ensure_future(use(rng.choice("abcdef"))) for _ in range(600)]
+    for task in rng.sample(tasks, 200):
+        await asyncio.sleep(0)
+        task.cancel()
+    outcomes = await asyncio.wait_for(asyncio.gather(*tasks, return_exceptions=True), 20)
+    assert all(outcome is None or isinstance(outcome, asyncio.CancelledError) for outcome in outcomes)
+    await asyncio.wait_for(asyncio.gather(*map(slots.acquire, "stuvwxyz")), 20)

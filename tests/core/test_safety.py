@@ -10,7 +10,10 @@ BLOCKLIST = """# A comment
 0.0.0.0 hosts.example also.example # two on a line
 Domains.Example.
 
-||filter.example^
+||filter.example^$third-party
+@@||nothosts.example^
+7,"quoted.example",malware
+https://pages.example/#/spam
 bücher.example
 https://www.pages.example/bad/
 pages.example/view?id=7
@@ -27,6 +30,13 @@ async def test_pages_that_label_themselves_adult_are_unsafe(engine, site, mode):
     ]
     statuses = [result.status for result in await engine.read_many(urls, mode=mode)]
     assert statuses == ["unsafe", "unsafe", "unsafe", "success"]
+
+
+async def test_the_label_counts_whatever_extracts_the_page(make_engine, site):
+    engine = make_engine(extractors={"text/html": lambda payload: "anything"})
+    assert (
+        await failure_of(engine, site.add("/", f'<meta name="rating" content="{RTA}">'))
+    ).status == "unsafe"
 
 
 async def test_unsafe_content_reaches_no_model():
@@ -56,6 +66,7 @@ async def test_blocklists_in_each_form(tmp_path, encoding, newline):
         "pages.example/view?id=7&x",
         "hop.example",
     ]
+    blocked += ["quoted.example", "pages.example/#/spam"]
     passing = ["nothosts.example", "pages.example", "pages.example/badge", "pages.example/view?id=70"]
     transport = FixtureTransport()
     transport.add("http://hop.example", status=302, headers={"Location": "http://hosts.example/"})

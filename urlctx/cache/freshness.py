@@ -45,17 +45,13 @@ def freshness_of(
     chain = [(answer, _directives(answer)) for answer in (headers, *redirects)]
     if any(_forbids_storing(answer, directives) for answer, directives in chain):
         return None
-    (_, own), *earlier = chain
-    lifetime = _lifetime(headers, own, now)
-    ends = [now - _age(headers, now) + (DEFAULT_LIFETIME if lifetime is None else lifetime)]
-    for answer, directives in earlier:
-        if (lifetime := _lifetime(answer, directives, now)) is not None:
-            ends.append(now - _age(answer, now) + lifetime)
+    own = chain[0][1]
+    ends = (now - _age(answer, now) + _lifetime(answer, directives, now) for answer, directives in chain)
     return Freshness(
         fetched=now,
         expires=min(ends),
         stale_if_error=parse_seconds(own.get("stale-if-error")) or 0.0,
-        must_revalidate="must-revalidate" in own or "proxy-revalidate" in own,
+        must_revalidate=_must_revalidate(own),
         headers={name: headers[name] for name in _KEPT_HEADERS if name in headers},
     )
 
@@ -71,7 +67,13 @@ def _forbids_storing(headers: Mapping[str, str], directives: Mapping[str, str]) 
     return "no-store" in directives or "private" in directives or "*" in headers.get("vary", "")
 
 
-def _lifetime(headers: Mapping[str, str], directives: Mapping[str, str], now: float) -> float | None:
+def _must_revalidate(directives: Mapping[str, str]) -> bool:
+    # s-maxage implies proxy-revalidate (section 5.2.2.10), unless the site itself makes the exception.
+    implied = "s-maxage" in directives and "stale-if-error" not in directives
+    return implied or "must-revalidate" in directives or "proxy-revalidate" in directives
+
+
+def _lifetime(headers: Mapping[str, str], directives: Mapping[str, str], now: float) -> float:
     """Section 4.2.1. A value that cannot be read means already expired."""
     if directives.get("no-cache") == "":
         return 0.0
@@ -81,7 +83,7 @@ def _lifetime(headers: Mapping[str, str], directives: Mapping[str, str], now: fl
     if "expires" in headers:
         expires = parse_http_date(headers["expires"]) or 0.0
         return max(0.0, expires - (parse_http_date(headers.get("date")) or now))
-    return None
+    return DEFAULT_LIFETIME
 
 
 def _age(headers: Mapping[str, str], now: float) -> float:

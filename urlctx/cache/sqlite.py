@@ -33,7 +33,7 @@ class SqliteStore:
     """Past `max_bytes`, the rows nearest their end go first."""
 
     def __init__(self, path: str | os.PathLike[str], max_bytes: int) -> None:
-        self._path = Path(path).expanduser().absolute()
+        self._path = Path(os.path.expanduser(path)).absolute()
         self._max_bytes = max_bytes
         self._thread = ThreadPoolExecutor(1, "urlctx-sqlite")
         self._in_use = threading.Lock()

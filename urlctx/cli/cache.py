@@ -37,7 +37,8 @@ def cache(action: str, urls: tuple[str, ...], cache: str) -> None:
             except BrokenPipeError:
                 raise
             except Exception as error:
-                raise UrlctxError(f"the cache {name} cannot be used: {error}") from error
+                advice = "; if the file is damaged, delete it" if cache.startswith("sqlite:") else ""
+                raise UrlctxError(f"the cache {name} cannot be used: {error}{advice}") from error
 
     asyncio.run(run())
 

@@ -6,7 +6,8 @@ import sys
 import click
 import msgspec
 
-from urlctx.document import Document, Result
+from urlctx.document import Document, Reason, Result
+from urlctx.urls.parse import redact
 
 # Everything in C0 and C1 but tab and line feed. A carriage return is harmless only before a line feed.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f](?<!\r(?=\n))")
@@ -45,4 +46,5 @@ def print_status(result: Result) -> None:
     else:
         again = "; a retry may help" if result.retryable else ""
         label, colour, detail = result.reason.value, "red", f"{result.message}{again}, {took}"
-    click.echo(f"{click.style(label, fg=colour)}  {one_line(result.url)}  ({one_line(detail)})", err=True)
+    url = redact(result.url) if label == Reason.CREDENTIALS else result.url
+    click.echo(f"{click.style(label, fg=colour)}  {one_line(url)}  ({one_line(detail)})", err=True)

@@ -39,7 +39,7 @@ class BodyReader:
                     raise self._too_large()
                 if size - len(chunk) <= _LARGE_BODY < size:
                     await visit.deadline.acquire(self._large)
-                    visit.held.append(self._large)
+                    visit.held.append(self._large.release)
             # `join` lets go of the interpreter lock while it copies a large body.
             return await asyncio.to_thread(b"".join, chunks) if size > _LARGE_BODY else b"".join(chunks)
         finally:

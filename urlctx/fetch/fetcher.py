@@ -7,7 +7,7 @@ from urlctx.document import Reason
 from urlctx.errors import ReadError, refusal
 from urlctx.fetch.body import BodyReader, read_error_page
 from urlctx.fetch.politeness import Gate
-from urlctx.fetch.status import REDIRECTS, is_challenge, retry_after
+from urlctx.fetch.status import is_challenge, redirect_target, retry_after
 from urlctx.fetch.transport import Request, Transport
 from urlctx.fetch.visit import Download, Visit
 from urlctx.options import Limits
@@ -34,22 +34,17 @@ class Fetcher:
         url: Url,
         visit: Visit,
         headers: Mapping[str, str],
-        method: str = "GET",
-        body: bytes | None = None,
     ) -> Download:
         while True:
             try:
-                download = await self.fetch_once(url, visit, Request(url.href, headers, method, body))
+                download = await self.fetch_once(url, visit, Request(url.href, headers))
             except ReadError as error:
                 if visit.redirects:
                     raise _after_redirect(error, url.href) from error.__cause__
                 raise
-            location = download.headers.get("location")
-            if download.status not in REDIRECTS or not location:
+            if not (location := redirect_target(download.status, download.headers)):
                 return download
             url = self.follow(location, download, visit)
-            if download.status not in (307, 308):
-                method, body = "GET", None
 
     def follow(self, location: str, download: Download, visit: Visit) -> Url:
         """Count a redirect, by header or by meta refresh, and return its target."""
@@ -63,12 +58,12 @@ class Fetcher:
 
     async def fetch_once(self, url: Url, visit: Visit, request: Request) -> Download:
         """One hop: a redirect is returned, not followed."""
+        # Admission may fetch robots.txt, which needs a slot of its own.
+        visit.release()
         spacing = await visit.admit(url)
         site, retries = await self.gate.site_of(url), 0
         while True:
-            visit.release()
-            async with self.gate.turn(site, visit.deadline, spacing):
-                visit.held.append(self.gate.overall)
+            async with self.gate.turn(site, visit, spacing):
                 download = await self._send(url, visit, request)
                 wait = _wait_asked_for(download, retries)
                 can_wait = wait is not None and wait < visit.deadline.remaining

@@ -1,5 +1,6 @@
 """The network transport: pooled aiohttp connections, with the address guard on the socket."""
 
+import asyncio
 import errno
 import os
 import socket
@@ -41,17 +42,27 @@ class _Dial:
     refused: ReadError | None = None
     attempted: bool = False
     peer: str | None = None
+    closed: asyncio.Future[None] | None = None
 
 
 _dial: ContextVar[_Dial] = ContextVar("urlctx_dial")
 
 
-class _PeerNotingResponse(aiohttp.ClientResponse):
+class _WatchedResponse(aiohttp.ClientResponse):
     async def start(self, connection: Connection) -> aiohttp.ClientResponse:
         # Later, a short answer may already have handed its connection back to the pool.
         if connection.transport and (peer := connection.transport.get_extra_info("peername")):
             _dial.get().peer = peer[0]
+        if connection.protocol is not None and (closed := connection.protocol.closed):
+            _dial.get().closed = closed
+            closed.remove_done_callback(_note_exception)
+            closed.add_done_callback(_note_exception)
         return await super().start(connection)
+
+
+def _note_exception(closed: asyncio.Future[None]) -> BaseException | None:
+    """Asking for it also keeps asyncio from logging it as never retrieved."""
+    return closed.exception() if closed.done() and not closed.cancelled() else None
 
 
 class LiveTransport:
@@ -81,7 +92,7 @@ class LiveTransport:
             yield Response(
                 answer.status,
                 headers,
-                decompressed(_chunks(answer), headers.get("content-encoding", "")),
+                decompressed(_chunks(answer, dial), headers.get("content-encoding", "")),
                 cookies=tuple(answer.headers.getall("set-cookie", ())),
                 addresses=(dial.peer,) if dial.peer and not proxy else addresses,
             )
@@ -126,7 +137,7 @@ class LiveTransport:
                 headers={"accept-encoding": ACCEPT_ENCODING},
                 cookie_jar=aiohttp.DummyCookieJar(),
                 timeout=aiohttp.ClientTimeout(),
-                response_class=_PeerNotingResponse,
+                response_class=_WatchedResponse,
                 auto_decompress=False,
                 max_line_size=_MAX_HEADER_BYTES,
                 max_field_size=_MAX_HEADER_BYTES,
@@ -200,9 +211,13 @@ def _headers_of(answer: aiohttp.ClientResponse) -> dict[str, str]:
     return headers
 
 
-async def _chunks(answer: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
+async def _chunks(answer: aiohttp.ClientResponse, dial: _Dial) -> AsyncIterator[bytes]:
     try:
         while chunk := await answer.content.readany():
             yield chunk
+        # A body with no stated length ends with its connection, and aiohttp takes a reset for that end.
+        framed = "content-length" in answer.headers or "transfer-encoding" in answer.headers
+        if not framed and dial.closed and (reset := _note_exception(dial.closed)):
+            raise reset
     except _NETWORK_ERRORS as error:
         raise refusal(Reason.CONNECTION, "the body was cut off before its end", retryable=True) from error

@@ -4,12 +4,14 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
 from cachetools import TLRUCache
 
-from urlctx.deadline import Deadline
+from urlctx.fetch.slots import FairSlots
+from urlctx.fetch.visit import Visit
 from urlctx.options import Limits
 from urlctx.urls.parse import Url
 from urlctx.urls.sites import obvious_site, site_of, suffix_list
@@ -17,24 +19,12 @@ from urlctx.urls.sites import obvious_site, site_of, suffix_list
 _MAX_RESTING_SITES = 10_000
 
 
-class SiteSlots:
-    """A semaphore for each site, which lasts while anyone holds or awaits it."""
-
-    def __init__(self, per_site: int) -> None:
-        self._per_site = per_site
-        self._slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
-
-    def of(self, site: str) -> asyncio.Semaphore:
-        slots = self._slots.get(site)
-        if slots is None:
-            slots = self._slots[site] = asyncio.Semaphore(self._per_site)
-        return slots
-
-
 class Gate:
     def __init__(self, limits: Limits) -> None:
-        self.overall = asyncio.Semaphore(limits.concurrency)
-        self._slots = SiteSlots(limits.per_domain)
+        self._overall = FairSlots(limits.concurrency, limits.concurrency)
+        self._per_site = limits.per_domain
+        # A site's semaphore lasts while anyone holds or awaits it.
+        self._sites: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._resting_until: TLRUCache[str, float] = TLRUCache(
             _MAX_RESTING_SITES, lambda _, until, now: until
         )
@@ -49,20 +39,21 @@ class Gate:
         return site_of(url)
 
     @asynccontextmanager
-    async def turn(self, site: str, deadline: Deadline, spacing: float) -> AsyncIterator[None]:
-        """Hold one of the site's slots, and take one of `overall`, which is the caller's to release.
+    async def turn(self, site: str, visit: Visit, spacing: float) -> AsyncIterator[None]:
+        """Hold one of the site's slots for the block. `visit` gets an overall one, to keep with the body.
 
         The site's comes first, so that requests queued for a slow site keep no slot from other sites.
         """
-        slots = self._slots.of(site)
-        await deadline.acquire(slots)
+        slots = self._sites.setdefault(site, asyncio.Semaphore(self._per_site))
+        await visit.deadline.acquire(slots)
         try:
-            await deadline.acquire(self.overall)
+            await self._overall.acquire(site, visit.deadline.paused)
             while (rest := self.rest_left(site)) > 0:
-                self.overall.release()
-                with deadline.paused():
+                self._overall.release(site)
+                with visit.deadline.paused():
                     await asyncio.sleep(rest)
-                    await self.overall.acquire()
+                    await self._overall.acquire(site)
+            visit.held.append(partial(self._overall.release, site))
             if spacing:
                 self.rest(site, spacing)
             yield

@@ -9,6 +9,7 @@ from cachetools import TLRUCache
 from urlctx.deadline import Deadline
 from urlctx.document import Failure, Reason
 from urlctx.errors import ReadError, refusal
+from urlctx.fetch import stand_in
 from urlctx.fetch.fetcher import Fetcher
 from urlctx.fetch.visit import Visit
 from urlctx.flights import Flights
@@ -43,14 +44,13 @@ class Robots:
 
     async def check(self, url: Url, deadline: Deadline) -> float:
         """Raise `ReadError` if the URL is off limits, or return the site's crawl delay."""
-        if known := self._known.get(url.origin):
+        key = stand_in.key_prefix() + url.origin
+        if known := self._known.get(key):
             rules = known[0]
         else:
             # The file is shared by all of a site's URLs, so it is fetched on a clock of its own.
             with deadline.paused():
-                rules = await self._flights.join(
-                    url.origin, lambda: self._learn(url.origin, deadline.seconds)
-                )
+                rules = await self._flights.join(key, lambda: self._learn(key, url.origin, deadline.seconds))
         if isinstance(rules, Failure):
             raise ReadError(rules)
         if not rules.can_fetch(url.href, self._user_agent):
@@ -64,7 +64,7 @@ class Robots:
     async def aclose(self) -> None:
         await self._flights.aclose()
 
-    async def _learn(self, origin: str, seconds: float) -> "Protego | Failure":
+    async def _learn(self, key: str, origin: str, seconds: float) -> "Protego | Failure":
         from protego import Protego
 
         try:
@@ -73,11 +73,11 @@ class Robots:
             if error.failure.reason in _UNREACHABLE:
                 # Section 2.3.1.4: while the file is unreachable, everything is disallowed.
                 failure = error.but(message=f"robots.txt could not be read: {error.failure.message}").failure
-                self._known[origin] = failure, 1000
+                self._known[key] = failure, 1000
                 return failure
             text = ""
         rules = await asyncio.to_thread(Protego.parse, text)
-        self._known[origin] = rules, 1000 + len(text)
+        self._known[key] = rules, 1000 + len(text)
         return rules
 
     async def _download(self, origin: str, seconds: float) -> str:

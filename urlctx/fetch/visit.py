@@ -1,6 +1,5 @@
 """The state of one read as it moves from hop to hop, and what it ends with."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -68,11 +67,12 @@ class Visit:
     # Each URL requested, with the addresses that may have answered it.
     hops: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)
     redirects: list[Mapping[str, str]] = field(default_factory=list)
-    held: list[asyncio.Semaphore] = field(default_factory=list)
+    # What gives back each slot that the visit holds.
+    held: list[Callable[[], None]] = field(default_factory=list)
 
     def release(self) -> None:
         while self.held:
-            self.held.pop().release()
+            self.held.pop()()
 
     def __enter__(self) -> "Visit":
         return self

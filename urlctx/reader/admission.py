@@ -58,8 +58,11 @@ class Admission:
         blocklist = Blocklist()
         for path in self._policy.blocklists:
             try:
-                if not blocklist.add(lines_of(Path(path))):
-                    log.warning("the blocklist %s holds no host or URL", path)
+                unread = blocklist.add(lines_of(Path(path)))
             except OSError as error:
                 raise ConfigError(f"the blocklist {path} cannot be read: {error.strerror}") from error
+            if unread:
+                log.warning(
+                    "%d lines of %s hold no host or URL; the first is line %d", len(unread), path, unread[0]
+                )
         return blocklist

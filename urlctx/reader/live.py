@@ -31,6 +31,7 @@ from urlctx.workers.pool import WorkerPool
 
 _ACCEPT_HTML = "text/html, application/xhtml+xml, */*;q=0.8"
 _ACCEPT_MARKDOWN = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
+_OWN_HTML = BUILT_IN["text/html"]
 _WALLS = (Reason.BOT_CHALLENGE, Reason.PAYWALL, Reason.LOGIN_REQUIRED)
 
 
@@ -64,11 +65,12 @@ class LiveReader:
 
     async def read(self, url: Url, query: Query, cached: Entry | None, watch: Stopwatch) -> Fetched:
         """Revalidates `cached` where it can."""
-        if stand_ins := raw_files(url):
+        if files := raw_files(url):
             await self._admit(query, watch.deadline, url)
-        for raw_file in stand_ins:
+        for raw_file in files:
             try:
-                return await self._visit(raw_file, query, cached, watch)
+                fetched = await self._visit(raw_file, query, cached, watch)
+                return msgspec.structs.replace(fetched, hops=((url.href, ()), *fetched.hops))
             except ReadError as error:
                 if error.failure.http_status != 404 and error.failure.reason != Reason.DOMAIN_DENIED:
                     raise
@@ -122,7 +124,17 @@ class LiveReader:
             links=query.links,
         )
         with watch.stage("extract"):
+            if BUILT_IN.get(media_type) == _OWN_HTML != extractor:
+                await self._check_own_label(payload, watch.deadline)
             return await self._pool.extract(extractor, payload, watch.deadline)
+
+    async def _check_own_label(self, page: Payload, deadline: Deadline) -> None:
+        """A caller's HTML extractor cannot be relied on to report that a page calls itself adult."""
+        try:
+            source = await self._pool.extract(_OWN_HTML, msgspec.structs.replace(page, mode="raw"), deadline)
+        except ReadError:
+            return
+        check_rating(source.metadata.rating)
 
     def _choose_extractor(
         self, head: bytes, content_type: str | None, url: str
@@ -140,7 +152,7 @@ class LiveReader:
         )
         try:
             with watch.stage("extract"):
-                await self._pool.extract(BUILT_IN["text/html"], payload, watch.deadline)
+                await self._pool.extract(_OWN_HTML, payload, watch.deadline)
         except ReadError as error:
             if error.failure.reason in _WALLS:
                 return error.but(http_status=page.status)

@@ -12,8 +12,8 @@ from urlctx.cache.persistent import PersistentCache
 from urlctx.deadline import Deadline
 from urlctx.document import Document, Failure, Reason, Result
 from urlctx.errors import ConfigError, ReadError
+from urlctx.fetch import stand_in
 from urlctx.flights import Flights
-from urlctx.reader import stand_in
 from urlctx.reader.admission import Admission
 from urlctx.reader.live import LiveReader
 from urlctx.reader.settings import Query, Settings
@@ -26,7 +26,7 @@ log = logging.getLogger("urlctx")
 # An expired entry is still good for revalidation, a generous `max_age` and `stale_if_error`.
 _KEEP_EXPIRED_SECONDS = 7 * 24 * 3600
 _UNREACHABLE = (Reason.DNS, Reason.CONNECTION, Reason.TIMEOUT)
-_PAGE_WITHDRAWN = (Reason.PAYWALL, Reason.LOGIN_REQUIRED, Reason.UNSAFE)
+_WALLS = (Reason.PAYWALL, Reason.LOGIN_REQUIRED, Reason.UNSAFE)
 
 
 class Reader:
@@ -59,9 +59,8 @@ class Reader:
             except ReadError as error:
                 found: Result = error.failure
             else:
-                key = f"{query.mode}{'' if query.links else '-nolinks'} {url.href}{url.route}"
-                if stand_in.active:
-                    key = stand_in.active.key_prefix + key
+                form = query.mode if query.links else f"{query.mode}-nolinks"
+                key = f"{stand_in.key_prefix()}{form} {url.href}{url.route}"
                 found = await self._instant_hit(key, query) or await self.flights.join(
                     (key, query), lambda: self._resolve(url, key, query)
                 )
@@ -120,7 +119,7 @@ class Reader:
                     await self._admission.moderate_document(document)
         except ReadError as error:
             failure = error.failure
-            if cached and (failure.http_status in (404, 410) or failure.reason in _PAGE_WITHDRAWN):
+            if cached and _page_is_withdrawn(failure):
                 await self._forget(key)
             elif (
                 cached
@@ -185,6 +184,10 @@ class Reader:
             return document
         tokens = await asyncio.to_thread(count, document.text)
         return replace(document, tokens=tokens + sum(image.tokens for image in document.images))
+
+
+def _page_is_withdrawn(failure: Failure) -> bool:
+    return failure.http_status in (404, 410) or (failure.reason in _WALLS and not failure.retryable)
 
 
 def _site_is_down(failure: Failure) -> bool:

@@ -14,10 +14,11 @@ from urlctx.cache.fingerprint import fingerprint
 from urlctx.cache.memory import MemoryStore
 from urlctx.cache.persistent import PersistentCache
 from urlctx.cache.store import open_store
+from urlctx.errors import ReadError
 from urlctx.extractors.dispatch import extract
+from urlctx.fetch import stand_in
 from urlctx.fetch.fetcher import Fetcher
 from urlctx.fetch.transport import Request, Response
-from urlctx.reader import stand_in
 from urlctx.reader.admission import Admission
 from urlctx.reader.live import LiveReader
 from urlctx.reader.reader import Reader
@@ -90,7 +91,8 @@ def load_libraries(network: bool) -> None:
     """Load what nearly every read needs, so that the first one is no slower than the rest."""
     if network:
         import_module("urlctx.fetch.live")
-    extract(b"<p>Any page will do.</p>", content_type="text/html")
+    with suppress(ReadError):
+        extract(b"<p>Any page will do.</p>", content_type="text/html")
 
 
 class _NetworkOnDemand:

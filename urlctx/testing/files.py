@@ -18,7 +18,7 @@ _VERSION = 1
 _SUFFIX = ".fixture.json"
 # Only what changes the outcome of a read: no cookies, and nothing that differs between two recordings.
 _KEPT_HEADERS = re.compile(
-    r"content-(type|range)|location|rating|retry-after|.*-(mitigated|waf-action)|access-control-.*"
+    r"content-(type|range)|location|rating|refresh|retry-after|.*-(mitigated|waf-action)|access-control-.*"
 )
 
 

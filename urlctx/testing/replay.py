@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 from urlctx.errors import ConfigError
+from urlctx.fetch import stand_in
 from urlctx.fetch.transport import Request, Response
-from urlctx.reader import stand_in
 from urlctx.testing.files import load_fixtures, request_digest
 from urlctx.urls.parse import parse_url
 

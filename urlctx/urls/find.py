@@ -27,19 +27,26 @@ def find_urls(text: str) -> list[str]:
     """The distinct URLs in `text`, in order and as written, without trailing punctuation or particles."""
     found: dict[str, None] = {}
     for match in _CANDIDATE.finditer(text):
-        scheme, rest = match.groups()
-        before = text[match.start() - 1 : match.start()]
-        if before in ("'", "|"):
-            rest = rest.partition(before)[0]
-        if not rest.isascii():
-            rest = cut_at_prose(rest, following=text[match.end() : match.end() + 10])
-        punctuation = ".,;:!?'’*|\\" + (before if before in ("_", "~") else "")
-        rest = _balanced(rest).rstrip(punctuation)
-        if "?" not in rest:
-            rest = _FOOTNOTE.sub("", rest).rstrip(punctuation)
-        if rest:
-            found[scheme + rest] = None
+        start, end = match.span()
+        if rest := _without_surroundings(match[2], text[max(0, start - 2) : start], text[end : end + 10]):
+            found[match[1] + rest] = None
     return list(found)
+
+
+def _without_surroundings(rest: str, before: str, after: str) -> str:
+    """`rest` is all that could belong to a URL after its scheme, between the texts `before` and `after`."""
+    opener = before[-1:]
+    if opener + after[:1] in ("<>", "``"):
+        return rest
+    if before == "](" and rest.startswith(")", len(target := _balanced(rest))):
+        return target
+    if opener in ("'", "|"):
+        rest = rest.partition(opener)[0]
+    if not rest.isascii():
+        rest = cut_at_prose(rest, after)
+    punctuation = ".,;:!?'’*|\\" + (opener if opener in ("_", "~") else "")
+    rest = _balanced(rest).rstrip(punctuation)
+    return rest if "?" in rest else _FOOTNOTE.sub("", rest).rstrip(punctuation)
 
 
 def _balanced(candidate: str) -> str:

@@ -19,18 +19,24 @@ _KOREAN_PARTICLE = (
     r"|입니다|이고|이다|이야|인데|이?라는)"
 )
 # Grammar that no page name starts with. A lone hiragana is a particle; more of them may be a word.
+_CHINESE_QUESTION = "(?:是|有|[讲講说說写寫]了?|[讲講说說]的是)(?:什[么麼]|哪些|啥)|怎[么麼][样樣]"
 _OPENS_PROSE = re.compile(
-    rf"を|について|に関|では|には|とは|との|から|です|って|[とのはがにでもやへ](?![ぁ-ゖー])|{_KOREAN_PARTICLE}$"
-    r"|的|[这這][个個篇页頁份两兩些里裡]|[中里裡上]的|[和与與及跟或]$|以及|并|並"
+    rf"を|について|に関|にある|にあった|では|には|とは|との|から|です|って|[とのはがにでもやへ](?![ぁ-ゖー])|{_KOREAN_PARTICLE}$"
+    rf"|{_CHINESE_QUESTION}|的|[这這][个個篇页頁份两兩些里裡]|[中里裡上]的|[和与與及跟或]$|以及|并|並"
 )
 _GRAMMAR_IN_NAME = re.compile(
-    r"を|について|に関して|の(?:内容|要約|要点|記事|ページ|違い)|的(?:内容|內容|主要|区别)"
+    rf"を|について|に関して|{_CHINESE_QUESTION}|の(?:内容|要約|要点|記事|ページ|違い)|的(?:内容|內容|主要|区别)"
 )
 _AND_BEFORE_NEXT_URL = re.compile(r"(?<=.)(?:以及|[とや和与與及跟])$")
 _NEXT_URL = re.compile(r"[\s、，]*https?:")
 _URL_GOES_ON = re.compile(r"[\w%()-]{0,200}(?:[/&?=]|\.[a-z0-9]{2,5}\b)|[_-]", re.ASCII | re.IGNORECASE)
-_COUNTER = re.compile(r"\d[年月日号號回期년월일회호]")
-_NAMED_PAGE = re.compile(r"/(?:wiki|item|w)/")
+_ENDS_IN_PARTICLE = re.compile(r"(?:[!-~][とのはがにでもや的和]|を|について)$")
+_COUNTER = re.compile(r"\d(?!日本)[年月日号號回期년월일회호]")
+# Where a URL carries words of its own: an encyclopaedia's title, a tag or a search.
+_NAME_FOLLOWS = re.compile(r"/(?:wiki|item|w|tags?|search)/|[?&](?:q|query|search|keywords?|wd?)=")
+# Japanese and Chinese prose has no spaces, so one before it was put there to end the URL.
+_SPACE_THEN_PROSE = re.compile(r"\s[\u3041-\u30ff\u3400-\u9fff]")
+_COMPARISON = re.compile(r"\s*(?:https?:|비교|함께|같이)")
 _PARTICLE_AFTER_OTHER_SCRIPT = re.compile(rf"(?<=[^가-힣]){_KOREAN_PARTICLE}$")
 _KOREAN_ENDING = re.compile(r"(?<=[가-힣])(?:에서|에|으로|이랑|[을를은는와과])$")
 
@@ -42,9 +48,12 @@ def cut_at_prose(candidate: str, following: str) -> str:
     path = _PATH_START.search(candidate)
     if not path:
         return candidate
+    if _SPACE_THEN_PROSE.match(following) and not _ENDS_IN_PARTICLE.search(candidate):
+        return candidate
     in_name = False
+    name_start = marker.end() if (marker := _NAME_FOLLOWS.search(candidate)) else len(candidate)
     for run in _RUN.finditer(candidate, path.start()):
-        if _is_prose(run, in_name):
+        if _is_prose(run, in_name, name_start):
             return candidate[: run.start()]
         in_name = True
         if not _URL_GOES_ON.match(candidate, run.end()):
@@ -54,15 +63,17 @@ def cut_at_prose(candidate: str, following: str) -> str:
     return candidate
 
 
-def _is_prose(run: re.Match[str], in_name: bool) -> bool:
+def _is_prose(run: re.Match[str], in_name: bool, name_start: int) -> bool:
     candidate, start = run.string, run.start()
     glued = candidate[start - 1].isalnum() or candidate[start - 1] in ").,;!"
     goes_on = _URL_GOES_ON.match(candidate, run.end())
+    if start == name_start:
+        return False
     if _OPENS_PROSE.match(run[0]) and (glued or not goes_on):
         return True
     if not glued or goes_on or in_name or _COUNTER.match(candidate, start - 1):
         return False
-    return not _NAMED_PAGE.search(candidate, 0, start) or "ぁ" <= run[0][0] <= "ゖ"
+    return start < name_start or "ぁ" <= run[0][0] <= "ゖ"
 
 
 def _without_grammar(name: str, following: str) -> str:
@@ -72,9 +83,10 @@ def _without_grammar(name: str, following: str) -> str:
         name = _AND_BEFORE_NEXT_URL.sub("", name)
     name = _PARTICLE_AFTER_OTHER_SCRIPT.sub("", name)
     ending = _KOREAN_ENDING.search(name)
-    if ending and following.strip() and _agrees(name[ending.start() - 1], ending[0]):
-        return name[: ending.start()]
-    return name
+    if not ending or not following.strip() or not _agrees(name[ending.start() - 1], ending[0]):
+        return name
+    # 와 and 과 ("and") end many names, so they count only where something is joined on.
+    return name[: ending.start()] if ending[0] not in "와과" or _COMPARISON.match(following) else name
 
 
 def _agrees(syllable: str, particle: str) -> bool:

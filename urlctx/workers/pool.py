@@ -20,13 +20,14 @@ from urlctx.extractors.base import Extractor, Payload
 from urlctx.extractors.dispatch import BUILT_IN
 from urlctx.options import Limits
 from urlctx.stats import Stats
-from urlctx.workers.wire import perform
+from urlctx.workers.wire import Outcome, perform
 from urlctx.workers.worker import Worker
 
 _SMALL_BODY = 2 * 2**20
 # Their decoders are native code, and a few bytes can ask for any amount of time or memory.
 _ALWAYS_ISOLATED = ("application/pdf", "image/")
 _WAITS_BEFORE_WORKERS = 32
+_START_ATTEMPTS = 3
 _IDLE_SECONDS = 60.0
 
 
@@ -45,7 +46,7 @@ class WorkerPool:
         self._stats = stats
         self._thread = ThreadPoolExecutor(1, "urlctx-extract")
         self._thread_busy = False
-        self._waits = 0
+        self._waits = self._failed_starts = 0
         self._waiters: deque[_Waiter] = deque()
         self._starting: set[asyncio.Task[None]] = set()
         self._idle: dict[Worker, asyncio.TimerHandle] = {}
@@ -63,11 +64,10 @@ class WorkerPool:
             and extractor in BUILT_IN.values()
         )
         worker = await self._wait_for_place(extractor, small, deadline)
+        if worker is None:
+            return (await self._run_on_thread(extractor, payload)).unwrap()
         try:
-            if worker is None:
-                outcome = await asyncio.wrap_future(self._thread.submit(perform, extractor, payload))
-            else:
-                outcome = await worker.run(extractor, payload)
+            outcome = await worker.run(extractor, payload)
         except BaseException:
             self._release(worker, broken=True)
             raise
@@ -75,6 +75,7 @@ class WorkerPool:
         return outcome.unwrap()
 
     def close(self) -> None:
+        self._waiters.clear()
         for task in self._starting:
             task.cancel()
         for timer in self._idle.values():
@@ -85,6 +86,12 @@ class WorkerPool:
         for worker in workers:
             worker.join()
         self._thread.shutdown(cancel_futures=True)
+
+    async def _run_on_thread(self, extractor: str, payload: Payload) -> Outcome:
+        """A thread cannot be interrupted, so it stays taken until it is done, even if the read gives up."""
+        job = asyncio.wrap_future(self._thread.submit(perform, extractor, payload))
+        job.add_done_callback(lambda _: self._release(None))
+        return await asyncio.shield(job)
 
     async def _wait_for_place(self, extractor: str, small: bool, deadline: Deadline) -> Worker | None:
         granted: asyncio.Future[Worker | None] = asyncio.get_running_loop().create_future()
@@ -153,16 +160,17 @@ class WorkerPool:
         worker = Worker()
         self._unjoined.add(worker)
         self._stats.workers_started += 1
-        failed = False
         try:
             await worker.start(self._memory, [cause.extractor] if cause.small else [])
+            self._failed_starts = 0
         except ConfigError as error:
-            failed = True
-            if not cause.granted.done():
+            # One may be killed as it starts; only a run of failures shows that none can.
+            self._failed_starts += 1
+            if self._failed_starts >= _START_ATTEMPTS and not cause.granted.done():
                 cause.granted.set_exception(error)
         finally:
             self._starting.discard(asyncio.current_task())
-        self._release(worker, broken=failed)
+        self._release(worker, broken=self._failed_starts > 0)
 
 
 def usable_cores() -> int:

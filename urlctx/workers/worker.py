@@ -39,7 +39,7 @@ class Worker:
     async def start(self, memory: int, preload: Sequence[str]) -> None:
         try:
             await asyncio.get_running_loop().run_in_executor(self._thread, self._start, memory, preload)
-        except (EOFError, OSError) as error:
+        except (EOFError, OSError, RuntimeError) as error:
             advice = f"`{sys.executable} -m urlctx.workers.child` must run within Limits.worker_memory"
             raise ConfigError(f"no extraction worker could be started: {advice}") from error
 

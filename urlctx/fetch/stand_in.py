@@ -13,3 +13,7 @@ class StandIn(msgspec.Struct, frozen=True):
 
 
 active: StandIn | None = None
+
+
+def key_prefix() -> str:
+    return active.key_prefix if active else ""
