@@ -85,7 +85,8 @@ def citing(claims: list[dict], pages: list[Document]) -> dict[str, float]:
         return build_context("What do these say?", rng.sample(sources, len(sources))).cite(answer)
 
     supported = [number for number, claim in enumerate(claims) if claim["label"] == "supported"]
-    right, quoted, silent, both = [], [], [], []
+    right, quoted, silent = [], [], []
+    both: dict[str, list[bool]] = {", while": [], " and": []}
     for _ in range(DRAWS):
         for number, claim in enumerate(claims):
             others = rng.sample(pages[:number] + pages[number + 1 :], PAGES)
@@ -98,14 +99,16 @@ def citing(claims: list[dict], pages: list[Document]) -> dict[str, float]:
             quoted.append(any(citation.quote in line for citation in citations[:2] for line in labelled))
 
             first, second, *rest = rng.sample(supported, PAGES)
-            joined = f"{claims[first]['claim'].rstrip('.')}, while {claims[second]['claim']}"
-            urls = {citation.url for citation in cite(joined, [pages[n] for n in (first, second, *rest)])}
-            both.append(urls == {pages[first].url, pages[second].url})
+            for joint, outcomes in both.items():
+                joined = f"{claims[first]['claim'].rstrip('.')}{joint} {claims[second]['claim']}"
+                urls = {citation.url for citation in cite(joined, [pages[n] for n in (first, second, *rest)])}
+                outcomes.append(urls == {pages[first].url, pages[second].url})
     return {
         "Supported claims that cite only the right page": mean(right),
         "Supported claims with a labelled sentence in the first two quotes": mean(quoted),
         "Claims from other pages that get no citation": mean(silent),
-        "Two claims joined by 'while' that cite exactly their two pages": mean(both),
+        "Two claims joined by 'while' that cite exactly their two pages": mean(both[", while"]),
+        "Two claims joined by 'and' that cite exactly their two pages": mean(both[" and"]),
     }
 
 

@@ -27,6 +27,13 @@ def cited(answer, sources=None):
         ("One uses lemons and thyme, whereas the other uses smoked paprika.", "kitchen grill"),
         ("The first recipe uses thyme, but the second uses paprika.", "kitchen grill"),
         ("Both recipes call for 4 cloves of garlic.", "kitchen grill"),
+        ("Dry skin browns quickly and a gas burner works too.", "kitchen grill"),
+        ("| Flavour | Thyme | Paprika |", "kitchen grill"),
+        ("첫 번째는 90분 동안 굽고 두 번째는 45분 동안 굽습니다.", "kitchen grill"),
+        ("1つ目は90分、2つ目は45分かかります。", "kitchen grill"),
+        ("1つ目は70分、2つ目は45分かかります。", ""),
+        ("The first has 90 reviews — the second, 45.", ""),
+        ("| Thyme sprigs | 45 |", ""),
         ("Both recipes use garlic.", "kitchen grill"),
         ("It takes 4 cloves of garlic [2].", "grill"),
         ("Source 2 says to light the charcoal and bank it.", "grill"),
@@ -53,6 +60,34 @@ def cited(answer, sources=None):
 )
 def test_a_sentence_cites_the_sources_it_draws_on(sentence, sites):
     assert cited(sentence) == ({sentence: set(sites.split())} if sites else {})
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "sentence"),
+    [
+        ("Add 6 eggs. It serves four.", "Add 4 limes. It serves six.", "| Servings | 4 | 6 |"),
+        ("It serves four.", "It serves six.", "One serves four and the other serves six."),
+        ("分量は二人分です。", "分量は四人分です。", "前者は2人分で、後者は4人分です。"),
+        (
+            "중불에서 25분 끓입니다.",
+            "약불에서 15분 끓입니다.",
+            "첫 번째는 25분 끓이고 두 번째는 15분 끓입니다.",
+        ),
+    ],
+)
+def test_a_short_comparison_quotes_each_side(one, other, sentence):
+    sources = [document(one, "one"), document(other, "other")]
+    citations = build_context("q", sources).cite(sentence)
+    for source in sources:
+        quotes = [citation.quote for citation in citations if citation.url == source.url]
+        assert quotes
+        assert source.text.endswith(quotes[0])
+
+
+def test_a_runaway_answer_is_cited_up_to_a_limit():
+    line = "Dry skin browns quickly.\n"
+    citations = build_context("q", recipes()).cite(line * 50_000)
+    assert [citation.start for citation in citations] == list(range(0, 5000 * len(line), len(line)))
 
 
 def test_markdown_lists_and_tables():

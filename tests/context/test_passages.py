@@ -1,3 +1,5 @@
+import pytest
+
 from tests.context.samples import document, filler, recipes
 from urlctx.context import build_context
 
@@ -62,3 +64,21 @@ def test_without_signal_the_opening_is_given():
 
 def test_an_empty_document_has_no_passages():
     assert passages("garlic", [document(""), recipes()[1]], 1) == [[], ["- 4 cloves of garlic"]]
+
+
+def test_words_that_point_at_the_sources_are_not_searched_for():
+    opening = "The harbour was dredged again last winter, so that the new ferry can berth at low tide."
+    source = document(f"{opening}\n\n{filler(9)}\n\nFive papers hold the key.")
+    (found,) = passages("Summarise the key points of these five papers", [source], 1)
+    assert found == [opening]
+
+
+@pytest.mark.parametrize("question", ["What are the prices of these products?", "가격은 얼마인가요?"])
+def test_a_price_is_found_by_its_currency_sign(question):
+    source = document(f"{filler(9)}\n\nProduct guide\n\n{filler(9, 1)}\n\n£335.00\n\n{filler(9, 2)}")
+    assert passages(question, [source], 1) == [["£335.00"]]
+
+
+def test_a_label_brings_its_text_but_no_pictures():
+    source = document(f"{filler(9)}\n\nAbstract.\n\nWe dredged.\n\n![Mud](https://a.example/mud.png)")
+    assert passages("Compare the findings", [source], 1) == [["Abstract.\n\nWe dredged."]]

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import random
 
@@ -14,6 +15,7 @@ from tests.interactions.pages import (
     step_types,
 )
 from urlctx import Citation, Document, Failure, ModelError, TooManyUrls
+from urlctx.context.index import index_of
 from urlctx.interactions import DEFAULT_MAX_TOKENS, InvalidRequest
 from urlctx.interactions.annotations import annotate
 from urlctx.interactions.usage import apportion
@@ -243,3 +245,16 @@ async def test_json_loses_its_fence_and_prose_in_its_place_is_an_error(interacti
 async def test_what_cannot_be_done_is_refused_by_name(interactions, fields, named):
     with pytest.raises(InvalidRequest, match=named):
         await interactions.create(**{"input": "Hello", **fields})
+
+
+async def test_pages_are_indexed_while_the_model_writes(interactions, pages):
+    async def wait_for_the_index(prompt):
+        for _ in range(1000):
+            if index_of.cache:
+                return ROAST
+            await asyncio.sleep(0.01)
+        return "No index was built."
+
+    index_of.cache_clear()
+    it = await interactions.create(model=wait_for_the_index, input=pages.roast, tools=[URL_CONTEXT])
+    assert [citation.cited_text for citation in it.citations] == [ROAST]

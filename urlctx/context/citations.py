@@ -1,6 +1,8 @@
 """Ties each sentence of an answer to the sources that it draws on."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import msgspec
 import numpy as np
@@ -25,6 +27,14 @@ _FEWEST_WORDS = 1.5
 _LIST_ITEM_CHARACTERS = 50
 _NAMED_BONUS = 1.25
 
+# A clause is open until this share of it is held, and goes to a source that holds this much more of it.
+_CLAUSE_HELD = 0.4
+_CLAUSE_GAIN = 0.35
+_FEWEST_CLAUSE_WORDS = 2.5
+_SHORT_COMPARISON_WORDS = 10
+_NEEDED_OF_A_COMPARISON = 0.45
+_NON_LATIN_LETTER = re.compile(r"[^\W\d\0-\u036f\u1e00-\u1eff]")
+
 
 class Citation(msgspec.Struct, frozen=True, kw_only=True):
     """Ties `answer[start:end]` to `quote`, which is verbatim from the document at `url`.
@@ -48,7 +58,7 @@ def cite(answer: str, results: Sequence[Result], evidence: Evidence) -> list[Cit
     collection = evidence.collection
     numbers = [number for number, result in enumerate(results, 1) if isinstance(result, Document)]
     citations = []
-    for claim, trace in zip(claims, evidence.traces([claim.text for claim in claims]), strict=True):
+    for claim, trace in zip(claims, evidence.traces([claim.clauses for claim in claims]), strict=True):
         named = np.array([number in claim.named for number in numbers])
         for match in _support(claim, trace, named, evidence):
             document, index = collection.documents[match.source], collection.indexes[match.source]
@@ -70,29 +80,38 @@ def _support(claim: Claim, trace: Trace, named: Mask, evidence: Evidence) -> lis
     """The sources to cite for `claim`: none unless together they hold enough of it, and all its numbers."""
     if not len(trace.postings.units):
         return []
+    if _compares_figures_abroad(claim, trace):
+        trace = replace(trace, weights=trace.numeric / trace.numeric.sum())
     rivals = _rivals(trace, named)
     names_its_source = claim.written.endswith((":", "**")) and trace.in_titles[rivals[0].source].all()
     if claim.is_label or names_its_source:
         return [match for match in rivals if _repeats(claim, evidence.quote(match.units[0]))]
     if trace.words < _FEWEST_WORDS:
-        return [match for match in rivals if _says_just_this(claim, trace, match, evidence)]
+        if quoting := [match for match in rivals if _says_just_this(claim, trace, match, evidence)]:
+            return quoting
+        if not claim.compares:
+            return []
 
     matches = _equals(claim, trace, rivals, named)
-    needed = _needed_share(trace, matches[0], evidence)
-    if complements := _complements(claim, trace, matches):
-        matches += complements
+    needed = _needed_share(trace.words, matches[0], evidence)
+    others = _clause_sources(claim, trace, matches, evidence)
+    complements = _complements(claim, trace, matches + others)
+    matches += others + complements
+    if others and _is_short_comparison(claim, trace):
+        needed = min(needed, _NEEDED_OF_A_COMPARISON)
+    elif others or complements:
         needed *= 1.25
     if trace.share(*matches) < needed:
         return []
     return matches if all(evidence.has_number(number, matches) for number in numerals(claim.text)) else []
 
 
-def _needed_share(trace: Trace, best: Match, evidence: Evidence) -> float:
+def _needed_share(words: float, best: Match, evidence: Evidence) -> float:
     """The more text there is to search, the more of a claim is found in it by chance."""
     volume = min(max(evidence.volumes[best.source] / _USUAL_VOLUME, 0.5), 10)
     crowd = max(len(evidence.volumes) / _USUAL_SOURCES, 1)
     least, most = _NEEDED_BOUNDS
-    return float(min(max(_NEEDED / trace.words**0.5, least) * (volume * crowd) ** 0.1, most))
+    return float(min(max(_NEEDED / words**0.5, least) * (volume * crowd) ** 0.1, most))
 
 
 def _rivals(trace: Trace, named: Mask) -> list[Match]:
@@ -121,6 +140,46 @@ def _equals(claim: Claim, trace: Trace, rivals: Sequence[Match], named: Mask) ->
         if trace.weights[match.quoted & best.quoted].sum() >= bar
         and named[match.source] >= named[best.source]
     ]
+
+
+def _clause_sources(claim: Claim, trace: Trace, matches: Sequence[Match], evidence: Evidence) -> list[Match]:
+    """Further sources, each of which holds whole clauses that the others do not."""
+    found = list(matches)
+    sizes = trace.clauses @ trace.weights
+    wording = trace.weights * ~trace.numeric
+    # Elsewhere, another source might have a clause of a word or two by chance.
+    fewest = 0 if _is_short_comparison(claim, trace) else _FEWEST_CLAUSE_WORDS
+    while (lacking := (before := trace.clauses @ trace.held(*found)) < _CLAUSE_HELD * sizes).any():
+        wanted = lacking @ trace.clauses
+        promise = trace.best_by_source(wanted)
+        promise[[match.source for match in found]] = 0
+        if not promise.any():
+            break
+        match = trace.match(int(promise.argmax()), wanted)
+        held = trace.clauses @ trace.held(match)
+        gained = lacking & (held > before + _CLAUSE_GAIN * sizes)
+        words = trace.words * sizes[gained].sum()
+        # A figure must stand beside some word of the claim, or any page that had it would do.
+        if words <= fewest or (wording.any() and not wording @ match.quoted):
+            break
+        if held[gained].sum() < sizes[gained].sum() * _needed_share(words, match, evidence):
+            break
+        found.append(match)
+    return found[len(matches) :]
+
+
+def _is_short_comparison(claim: Claim, trace: Trace) -> bool:
+    return claim.compares and trace.words <= _SHORT_COMPARISON_WORDS
+
+
+def _compares_figures_abroad(claim: Claim, trace: Trace) -> bool:
+    """In another script than its sources', "the first 80, the second 45" has only its figures to match."""
+    return bool(
+        len(claim.named) > 1
+        and trace.numeric.sum() > 1
+        and not trace.in_sources[:, ~trace.numeric].any()
+        and _NON_LATIN_LETTER.search(claim.text)
+    )
 
 
 def _complements(claim: Claim, trace: Trace, matches: Sequence[Match]) -> list[Match]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
 from urlctx.context.layout import Format, Kind, lay_out
 from urlctx.context.sentences import sentences
@@ -13,6 +14,9 @@ from urlctx.context.terms import LINK_TARGET
 
 BULLET = re.compile(r"(?>>[ ]*|(?:[-*+•]|#{1,6}|\**\(?\d{1,3}[.)]\**)[ ]+|\d{1,2}[．）、](?!\d)[ ]*)*+")
 """List bullets and numbers, and heading and quotation marks, at the start of a line."""
+
+# More than any model writes in one reply. It bounds the time that a runaway answer takes.
+_MOST_CLAIMS = 5000
 
 _SOURCE_WORDS = (
     "sources?(?: id)?|documents?|doc|url|link|article|recipe|quelle|fuente|fonte|источник[а-я]?|"
@@ -31,7 +35,18 @@ _COMPARING = re.compile(
     r"ambos|tandis|enquanto|mentre|тогда как|чем|об[ае]|بينما|जबकि|दोनों)\b|, а |[;；|]|"
     r"一方|対し|両方|どちらも|より|が、|而|两者|兩者|相比|반면|지만|보다|모두|ในขณะที่"
 )
-_ORDINAL_REFERENCE = re.compile(r"\bthe (?:first|second|third|other)\b", re.IGNORECASE)
+# The group that matches gives the source's number.
+_ORDINAL_REFERENCE = re.compile(
+    r"""(\bthe[ ](?:first|former)\b | ^\W*one\b | 첫[ ]?번째\w* | 전자[는가의]
+      | [1１一](?:つ|番)目 | 最初の | 前者)
+    | (\bthe[ ](?:second|latter|other)\b | 두[ ]?번째\w* | 후자[는가의] | [2２二](?:つ|番)目 | [後后]者)
+    | (\bthe[ ]third\b | 세[ ]?번째\w* | [3３三](?:つ|番)目)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(
+    r"[,:][ ]|[;|、，；]|\b(?:and|while|whereas|but|vs|versus|und|y|et|и|а)\b|"
+    r"(?<=[가-힣][고며])[ ]|(?<=지만)[ ]"
+)
 _ASIDE = re.compile(r"\[[^\[\]]*\]")
 _JSON_ANSWER = re.compile(r'\s*+(?:```\w*+\s*+)?(?:\{\s*+"|\[\s*+[{"])')
 _JSON_TOKEN = re.compile(r'"(?P<string>(?>[^"\\]|\\.)*+)"?(?P<colon>\s*+:)?|-?\d[\d.]*+')
@@ -55,12 +70,17 @@ class Claim:
     is_label: bool
     compares: bool
 
+    @property
+    def clauses(self) -> list[str]:
+        """`text`, cut wherever it might pass from one source to another."""
+        return _CLAUSE_END.split(self.text)
+
 
 def find_claims(answer: str, urls: Sequence[str]) -> list[Claim]:
     """The claims of `answer`, in order. `urls` are those of the sources, as the model saw them numbered."""
     is_json = _JSON_ANSWER.match(answer) and answer.rstrip("` \r\n").endswith(("}", "]"))
     pieces = _json_pieces(answer) if is_json else _markdown_pieces(answer)
-    return [_claim(*piece, urls) for piece in pieces]
+    return [_claim(*piece, urls) for piece in islice(pieces, _MOST_CLAIMS)]
 
 
 def _claim(start: int, end: int, written: str, is_label: bool, urls: Sequence[str]) -> Claim:
@@ -74,10 +94,11 @@ def _claim(start: int, end: int, written: str, is_label: bool, urls: Sequence[st
         if max(numbers) <= len(urls):  # "Article 25" is no reference among three sources
             named |= numbers
             text = f"{text[: reference.start()]} {text[reference.end() :]}"
+    ordinals = {found.lastindex or 0 for found in _ORDINAL_REFERENCE.finditer(text)}
+    if len(ordinals) > 1:  # "The first takes an hour and the second two."
+        named |= ordinals
+        text = _ORDINAL_REFERENCE.sub(" ", text)
     compares = len(named) > 1 or bool(_COMPARING.search(text.lower()))
-    unnumbered, ordinals = _ORDINAL_REFERENCE.subn(" ", text)
-    if ordinals > 1:  # "The first takes an hour and the second two."
-        text, compares = unnumbered, True
     return Claim(start, end, written, text, frozenset(named), is_label, compares)
 
 

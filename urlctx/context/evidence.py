@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import cache
+from itertools import islice
 
 import numpy as np
 
@@ -35,14 +37,16 @@ class Evidence:
         """What the model saw of `unit`."""
         return self.collection.text_of(unit)[: self.selection.ends[unit] - self.collection.starts[unit]]
 
-    def traces(self, claims: list[str]) -> Iterator[Trace]:
-        """A trace for each claim, from one search for all of them."""
-        # A claim made of nothing but stop words can still be a quotation.
-        texts = [
-            content if any(map(str.isalnum, content)) else claim
-            for claim, content in zip(claims, content_words(claims), strict=True)
-        ]
+    def traces(self, claims: list[list[str]]) -> Iterator[Trace]:
+        """A trace for each claim, given as its clauses, from one search for all of them."""
+        contents = iter(content_words([clause for claim in claims for clause in claim]))
+        texts: list[str] = []
+        for claim in claims:
+            content = list(islice(contents, len(claim)))
+            # A claim made of nothing but stop words can still be a quotation.
+            texts += content if any(map(str.isalnum, "".join(content))) else claim
         found = find_terms(texts)
+        owners = np.repeat(np.arange(len(claims)), [len(claim) for claim in claims])[found.owners]
         keys, key_numbers = np.unique(term_keys(found.hashes), return_inverse=True)
         postings = self._lookup(keys)
         counts = np.bincount(postings.terms, minlength=len(keys))
@@ -54,10 +58,14 @@ class Evidence:
         rarities *= 1 - _DISCOUNT_IF_IN_EVERY_SOURCE * spread
 
         numeric = found.numeric
-        order = np.lexsort((key_numbers, found.owners))
-        order = order[changes(found.owners[order]) | changes(key_numbers[order])]
-        for own in np.split(order, found.owners[order].searchsorted(np.arange(1, len(texts)))):
+        order = np.lexsort((key_numbers, owners))
+        for repeated in np.split(order, owners[order].searchsorted(np.arange(1, len(claims)))):
+            is_new = changes(key_numbers[repeated])
+            own = repeated[is_new]
             terms = key_numbers[own]
+            clause_numbers, rows = np.unique(found.owners[repeated], return_inverse=True)
+            clauses = np.zeros((len(clause_numbers), len(own)), np.bool_)
+            clauses[rows, np.cumsum(is_new) - 1] = True
             weights = found.weights[own] * rarities[terms]
             units = postings.units[ranges(firsts[terms], counts[terms])]
             yield Trace(
@@ -68,6 +76,7 @@ class Evidence:
                 postings=Postings(np.repeat(np.arange(len(terms)), counts[terms]), units),
                 in_sources=in_sources[:, terms],
                 in_titles=in_titles[:, terms],
+                clauses=clauses & (clauses.sum(axis=0) == 1),
             )
 
     def has_number(self, readings: numerals.Readings, matches: Sequence[Match]) -> bool:
@@ -81,9 +90,7 @@ class Evidence:
 
     def _places(self, readings: numerals.Readings, matches: Sequence[Match]) -> Iterator[str]:
         yield from (self.quote(unit) for match in matches for unit in match.units)
-        clues = find_terms(numerals.clues(readings))
-        # A clue's first term is the whole of it; the rest are stems.
-        keys = term_keys(clues.hashes[np.unique(clues.owners, return_index=True)[1]])
+        keys = _word_keys(numerals.clues(readings))
         for source in (match.source for match in matches):
             document = self.collection.documents[source]
             yield f"{document.title[:_LONGEST_TITLE]} | {document.metadata.date or ''}"
@@ -92,6 +99,11 @@ class Evidence:
             yield from map(self.quote, units.tolist())
 
     def _lookup(self, keys: Hashes) -> Postings:
+        # "Serves 4" is also found where a source says "serves four".
+        digits, spelled = _small_numbers()
+        asked = np.isin(digits, keys)
+        stands_for = np.concatenate([np.arange(len(keys)), keys.searchsorted(digits[asked])])
+        keys = np.concatenate([keys, spelled[asked]])
         terms, units = self.collection.lookup(keys)
         given = self.selection.given[units]
         if self._clipped:
@@ -99,7 +111,8 @@ class Evidence:
             for owner, unit in enumerate(self._clipped):
                 here = np.flatnonzero(units == unit)
                 given[here] = np.isin(keys[terms[here]], term_keys(seen.hashes[seen.owners == owner]))
-        return Postings(terms[given], units[given])
+        pairs = np.sort(stands_for[terms[given]] * self.collection.count + units[given], kind="stable")
+        return Postings(*np.divmod(pairs[changes(pairs)], self.collection.count))
 
     def _by_source(self, postings: Postings, term_count: int) -> Mask:
         held = np.zeros((len(self.collection.documents), term_count), np.bool_)
@@ -113,3 +126,15 @@ class Evidence:
         held = np.zeros((len(self.collection.documents), len(keys)), np.bool_)
         held[titles.owners[shared], keys.searchsorted(title_keys[shared])] = True
         return held
+
+
+def _word_keys(words: Sequence[str]) -> Hashes:
+    terms = find_terms(words)
+    # A word's first term is the whole of it; the rest are stems.
+    return term_keys(terms.hashes[np.unique(terms.owners, return_index=True)[1]])
+
+
+@cache
+def _small_numbers() -> tuple[Hashes, Hashes]:
+    """The keys of some numbers in digits, and of the same numbers in words."""
+    return _word_keys([str(value) for value in numerals.SMALL.values()]), _word_keys(list(numerals.SMALL))

@@ -13,12 +13,14 @@ from urlctx.context.relevance import Search
 _LONGEST_LIST = 900
 _LONGEST_PARAGRAPH = 350
 _SENTENCE_CHARACTERS = 80
+# A line that opens with a picture is worth quoting only with this many characters beside it.
+_LEAST_CAPTION = 40
 # Once a passage has a word of the question, the word counts for less, so the next answers another part.
 _ANSWERED = 0.25
 _LEAST_SIGNAL = 0.12
 _LEAST_SHARE_OF_BEST = 0.15
 # Ends in a colon, or is a word or two that a page shows as a heading without marking it as one.
-_INTRODUCTION = re.compile(r".*[:：]|\**[^\W\d]{2,20}+(?: [^\W\d]{2,20}+)?\**")
+_INTRODUCTION = re.compile(r".*[:：]|\**[^\W\d]{2,20}+(?: [^\W\d]{2,20}+|\.)?\**")
 
 _Run = tuple[int, int]
 
@@ -31,6 +33,8 @@ def highlights(
     terms, units = search.postings
     discounts = np.ones(len(units))
     free = selection.given & (collection.kinds <= Kind.HEADING) & (collection.sizes > 0)
+    for unit in np.flatnonzero(free & (collection.prose < _LEAST_CAPTION)).tolist():
+        free[unit] = not collection.text_of(unit).startswith("![")
     # Bylines, captions and links match or come first as often as sentences do, but make poor quotes.
     is_label = collection.kinds >= Kind.LEAD_IN
     substance = np.where(is_label, 1, np.minimum(1, collection.prose / _SENTENCE_CHARACTERS))

@@ -53,6 +53,8 @@ _SPELLED = {word: value for words in _COUNTING for value, word in enumerate(word
     word: value * 10
     for value, word in enumerate(("thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"), 3)
 }
+SMALL = {word: _SPELLED[word] for word in (*_COUNTING[0].split()[1:12], *_COUNTING[-1].split()[1:])}
+"""Spelled numbers that are seldom anything else, and their values."""
 _WORD = re.compile(r"[一二三四五六七八九十]|[a-zа-я\u00e0-\u00ff]+")
 
 

@@ -22,11 +22,28 @@ _CONVINCING_WORDS = 1.5
 # A very long prompt asks its question at one end, and the rest is pasted material.
 _QUESTION_END_CHARACTERS = 4000
 
+# These words are a subject elsewhere, but here they only point at the sources or ask for a summary.
+_ABOUT_THE_TASK = re.compile(
+    r"""\b(?:these|those|both)(?:[ ](?:two|three|four|five|six|\d\d?))?
+        (?:[ ](?:papers|reports|studies|products|items|posts|sites|websites|files|pdfs|docs|guides))?\b
+    | \b(?:this|each)[ ](?:paper|report|study|product|item|post|site|website|file|doc|guide)\b
+    | \b(?:the[ ])?(?:two|three|four|five)[ ](?:articles|pages|papers|reports|documents|pdfs|recipes)\b
+    | \b(?:key|main)[ ](?:points|takeaways|ideas|differences|findings)\b | \bfindings\b
+    | \bin[ ](?:one|two|three|five|\d+)[ ](?:sentences?|paragraphs?|words|bullets|bullet[ ]points)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
 # A page answers these in units that the question does not name.
 _IMPLIED = (
     (re.compile(r"\b(?:how long|times?|duration)\b", re.IGNORECASE), "minutes hours"),
-    (re.compile(r"\b(?:how much|costs?|prices?|pricing)\b", re.IGNORECASE), "price cost"),
+    (re.compile(r"\b(?:how much|costs?|prices?|pricing)\b", re.IGNORECASE), "price cost $"),
+    (
+        re.compile(
+            r"\b(?:preis|precio|preço|prix|prezz[oi]|цен[аыу]\b)|価格|値段|价格|價格|가격", re.IGNORECASE
+        ),
+        "$",
+    ),
     (re.compile(r"\b(?:how hot|temperatures?)\b", re.IGNORECASE), "degrees"),
+    (re.compile(r"\b(?:findings|conclusions?)\b", re.IGNORECASE), "abstract conclusion results"),
 )
 _IMPLIED_WEIGHT = 0.5
 
@@ -39,7 +56,7 @@ class Search:
         if len(question) > 2 * _QUESTION_END_CHARACTERS:
             question = f"{question[:_QUESTION_END_CHARACTERS]} {question[-_QUESTION_END_CHARACTERS:]}"
         implied = [words for pattern, words in _IMPLIED if pattern.search(question)]
-        asked = find_terms([*content_words([question]), " ".join(implied)])
+        asked = find_terms([*content_words([_ABOUT_THE_TASK.sub(" ", question)]), " ".join(implied)])
         keys, firsts = np.unique(term_keys(asked.hashes), return_index=True)
         self.postings = collection.lookup(keys)
         terms = self.postings.terms

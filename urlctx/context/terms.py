@@ -22,13 +22,14 @@ LINK_TARGET = re.compile(r"\]\([a-z]++:(?>[^\s()\0]++|\([^\s()\0]*+\))*+\)")
 class _Script(IntEnum):
     SILENT = 1  # accents, vowel points and invisible characters, which spellings differ in
     SPACE = 2
-    DIGIT = 3
-    ALPHABET = 4
-    ABJAD = 5  # particles join the front of a word, and inflection changes its middle
-    UNSPACED = 6
-    HANGUL = 7
-    KANA = 8
-    HAN = 9
+    CURRENCY = 3  # every sign counts as "$", so that a question about prices finds them all
+    DIGIT = 4
+    ALPHABET = 5
+    ABJAD = 6  # particles join the front of a word, and inflection changes its middle
+    UNSPACED = 7
+    HANGUL = 8
+    KANA = 9
+    HAN = 10
 
 
 _SCRIPT_NAMES = {
@@ -112,6 +113,7 @@ def _stretches(codes: Ints, scripts: Ints) -> Iterator[tuple[Ints, Ints, np.uint
         return starts, starts + size
 
     yield *runs(_Script.DIGIT), _WHOLE_WORD, 1.0
+    yield *runs(_Script.CURRENCY), _WHOLE_WORD, 0.5
 
     starts, ends = runs(_Script.ALPHABET)
     bare_ends = _without_endings(codes, starts, ends)
@@ -190,6 +192,8 @@ def _describe(character: str) -> tuple[str, _Script]:
     family = name.partition(" ")[0]
     if category == "Nd":
         return str(unicodedata.digit(character)), _Script.DIGIT
+    if category == "Sc":
+        return "$", _Script.CURRENCY
     is_point = category == "Mn" and family in ("COMBINING", "ARABIC", "HEBREW", "VARIATION")
     if is_point or category == "Cf" or name.endswith(("NUKTA", "TATWEEL")):
         return character, _Script.SILENT

@@ -33,7 +33,8 @@ class Match:
 class Trace:
     """One claim's terms. `weights` sum to 1, and `words` is the claim's length in content words.
 
-    `in_sources` and `in_titles` have a row for each source and a column for each term.
+    `in_sources` and `in_titles` have a row for each source and a column for each term. `clauses` has a row
+    for each clause, which marks the terms that no other clause has.
     """
 
     collection: Collection
@@ -43,12 +44,18 @@ class Trace:
     postings: Postings
     in_sources: Mask
     in_titles: Mask
+    clauses: Mask
 
     def share(self, *matches: Match) -> float:
         """How much of the claim the `matches` hold together, from 0 to 1."""
+        return float(self.held(*matches).sum())
+
+    def held(self, *matches: Match) -> Floats:
+        """What each term adds to the share of the `matches`."""
         quoted = np.logical_or.reduce([match.quoted for match in matches])
         nearby = np.logical_or.reduce([match.nearby for match in matches])
-        return float(self.weights @ (0.6 * quoted + 0.4 * nearby))
+        held: Floats = self.weights * (0.6 * quoted + 0.4 * nearby)
+        return held
 
     def best_by_source(self, wanted: Mask | Floats) -> Floats:
         """For each source, the share of the `wanted` terms that its best unit holds."""

@@ -58,6 +58,8 @@ class Turn:
         if context:
             messages = _with_sources(asked.messages, context, self.sources.omitted)
             asked = msgspec.structs.replace(asked, messages=messages, context=context)
+            # Citing needs the pages' indexes. This builds them while the model is still writing.
+            asyncio.get_running_loop().run_in_executor(None, context.cite, "")
 
         reply, finish = await call_model(model, asked, transcript.write)
         answer, cost = await asyncio.to_thread(self._assess, asked, reply, finish)

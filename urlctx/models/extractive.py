@@ -13,7 +13,7 @@ from urlctx.models.base import Chunk, Finish, ModelRequest
 if TYPE_CHECKING:
     from urlctx.context import Citation, Context
 
-_NOTICE = "[extractive is not a language model: it quotes the passages that best match the question.]"
+_NOTICE = "[extractive is not a language model: it quotes what best matches the question, else the opening.]"
 _NO_SOURCES = "There is nothing to quote. Put a URL in the input and add the url_context tool."
 
 
