@@ -12,7 +12,7 @@ from urlctx.http_dates import parse_http_date, parse_seconds
 # Bot walls and paywalls answer with these, and their page tells them from a plain error.
 WALL_STATUSES = frozenset({401, 403, 405, 429, 503})
 
-_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+REDIRECTS = frozenset({301, 302, 303, 307, 308})
 # After a longer wait, the page is meant to be read first.
 _PROMPT_REFRESH = re.compile(r"""\s*[0-5](?:\.\d*)?\s*[;,]\s*url\s*=\s*['"]?([^'"]+)""", re.IGNORECASE)
 _PASSING = frozenset({408, 425, 429, 500, 502, 503, 504, *range(520, 525)})
@@ -24,7 +24,7 @@ def is_challenge(headers: Mapping[str, str]) -> bool:
 
 
 def redirect_target(status: int, headers: Mapping[str, str]) -> str | None:
-    if status in _REDIRECTS:
+    if status in REDIRECTS:
         return headers.get("location")
     refresh = _PROMPT_REFRESH.match(headers.get("refresh", "")) if status == 200 else None
     return refresh[1].strip() if refresh else None
@@ -41,7 +41,7 @@ def status_error(status: int, headers: Mapping[str, str]) -> ReadError | None:
         )
     if 200 <= status < 300:
         return None
-    if status in _REDIRECTS:
+    if status in REDIRECTS:
         answered += " without a Location"
     if (wait := retry_after(headers)) and status in _PASSING:
         answered += f" and asks to wait {wait:.0f} s"
