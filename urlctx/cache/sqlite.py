@@ -98,7 +98,7 @@ class SqliteStore:
         with suppress(FileExistsError):
             self._path.touch(mode=0o600, exist_ok=False)
         self._db = db = sqlite3.connect(
-            self._path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            self._path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         _switch_to_wal(db)
         db.executescript(f"PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = {_WAL_BYTES}; {_SCHEMA}")
