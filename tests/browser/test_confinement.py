@@ -49,21 +49,20 @@ _ATTEMPTS = [
     'new SharedWorker(URL.createObjectURL(new Blob([`$inner`], {type: "text/javascript"})))',
     'ServiceWorkerContainer.prototype.register.call(navigator.serviceWorker, "/worker.js")',
     'new WebTransport("https://$udp/transport").ready',
-    """{
-      const peer = new RTCPeerConnection({iceServers: [
+    "call(window)",
+    'call(add("iframe", {}).contentWindow)',
+]
+_CALL = """
+    async function call(realm) {
+      const Peer = realm.RTCPeerConnection ?? realm.webkitRTCPeerConnection;
+      const peer = new Peer({iceServers: [
         {urls: "stun:$udp"},
         {urls: ["turn:$udp", "turn:$host?transport=tcp"], username: "user", credential: "word"},
       ]});
       peer.createDataChannel("channel");
       await peer.setLocalDescription();
-      const other = new RTCPeerConnection();
-      await other.setRemoteDescription(peer.localDescription);
-      await other.setLocalDescription();
-      await peer.setRemoteDescription(other.localDescription);
-      for (const place of ["udp 1 $udp typ host", "tcp 1 $host typ host tcptype passive"])
-        await peer.addIceCandidate({sdpMid: "0", candidate: "candidate:1 1 " + place.replace(":", " ")});
-    }""",
-]
+    }
+"""
 _FROM_WITHIN = (
     'fetch("$out/inner"); new WebSocket("ws://$host/inner"); new WebTransport("https://$udp/inner");'
 )
@@ -87,7 +86,7 @@ def test_a_forbidden_host_sees_nothing(client, site, forbidden, datagrams):
     }
     names["inner"] = Template(_FROM_WITHIN).substitute(names)
     site.redirect("/bounce", forbidden.url("/bounced"))
-    site.add("/frame", f"<script>{names['inner']}</script>")
+    site.add("/frame", Template(f"<script>{_CALL} call(window); $inner</script>").substitute(names))
     site.add("/worker.js", f'fetch("/worker-ran"); {names["inner"]}', "text/javascript")
     attempts = "".join(f"async () => {attempt}," for attempt in _ATTEMPTS)
     script = """
@@ -99,7 +98,7 @@ def test_a_forbidden_host_sees_nothing(client, site, forbidden, datagrams):
         show(await story() + " Tried " + tried);
     """.replace("$attempts", attempts)
 
-    document = client.read(add_app(site, Template(script).substitute(names)))
+    document = client.read(add_app(site, Template(_CALL + script).substitute(names)))
 
     assert document.text.endswith(f"{STORY} Tried {len(_ATTEMPTS)}")
     assert site.hits("/worker-ran")

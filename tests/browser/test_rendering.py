@@ -84,7 +84,8 @@ def test_the_text_is_what_is_displayed(client, site):
         });
         root.innerHTML = `<article><ferry-card><p>${await story()}</p>
           <p slot="none">Unslotted.</p></ferry-card>
-          <p class="later">Something went wrong.</p><p id="last"></p></article>`;
+          <p class="later">Something went wrong.</p><p id="last"></p></article>
+          <form><input name="matches"><input name="closest"></form>`;
         last.textContent = "Fares <b>&amp; 요금 🚢";
         Array.prototype.join = () => "replaced";
     """
@@ -159,6 +160,7 @@ def test_a_page_without_its_content_is_a_failure(client, site, forbidden):
         "apology": "show(await story('/menu') + await story('/missing').catch(() => '<p>Failed to load.'))",
         "socket": f"{_FRAMED} new WebSocket(location.origin.replace('http', 'ws'))",
         "spinner": f"{_FRAMED} main.innerHTML = '<div role=progressbar></div>'",
+        "still loading": f"{_FRAMED} main.textContent = 'Loading the timetable…'",
         "blank": "",
         "crash screen": "show('Application error: a client-side exception has occurred.')",
         "moved to an error": "location.href = '/missing'",
@@ -173,6 +175,7 @@ def test_a_page_without_its_content_is_a_failure(client, site, forbidden):
         "apology": "http_status",
         "socket": "needs_javascript",
         "spinner": "needs_javascript",
+        "still loading": "needs_javascript",
         "blank": "needs_javascript",
         "crash screen": "unreadable",
         "moved to an error": "http_status",

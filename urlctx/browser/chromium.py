@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import AsyncGenerator, Awaitable
-from contextlib import AsyncExitStack, aclosing, suppress
+from contextlib import AsyncExitStack, aclosing
 from importlib import import_module
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -24,12 +24,13 @@ _CLOSE_SECONDS = 10
 
 # A request that we do not answer ourselves has nowhere to go, whatever makes it.
 _FLAGS = (
-    # No name resolves, and no address either: the rule applies to literals too.
+    # No name resolves, and no address either. With the older ~NOTFOUND, the resolver still probes for IPv6.
     "--host-resolver-rules=MAP * ^NOTFOUND",
     # Nor does this proxy. It takes what would bypass the resolver, and switches off QUIC.
     "--proxy-server=http://nowhere.invalid:1",
     "--proxy-bypass-list=<-loopback>",
-    # WebRTC sends UDP past any proxy. The browser and its headless shell spell the switch differently.
+    # prepare.js takes WebRTC away, and these keep it to the proxy should a page get it back. The browser
+    # and its headless shell spell the switch differently.
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--js-flags=--max-old-space-size=1024",
@@ -53,6 +54,7 @@ class Chromium:
         self._executable = find_browser(wanted)
         self._places = asyncio.Semaphore(MAX_PAGES)
         self._launch: asyncio.Task[Browser] | None = None
+        self._broken: Browser | None = None
         self._running = AsyncExitStack()
         self._closing: set[asyncio.Task[None]] = set()
 
@@ -91,9 +93,12 @@ class Chromium:
 
     async def _browser(self) -> "Browser":
         launch = self._launch
-        if launch is None or (launch.done() and (launch.exception() or not launch.result().is_connected())):
+        if launch is None or (launch.done() and (launch.exception() or not self._works(launch.result()))):
             launch = self._launch = asyncio.create_task(self._start())
         return await asyncio.shield(launch)
+
+    def _works(self, browser: "Browser") -> bool:
+        return browser.is_connected() and browser is not self._broken
 
     async def _start(self) -> "Browser":
         await self._running.aclose()
@@ -123,12 +128,11 @@ class Chromium:
         from playwright.async_api import Error
 
         try:
-            with suppress(Error):
-                try:
-                    async with asyncio.timeout(_CLOSE_SECONDS):
-                        await (await opening).close()
-                except TimeoutError:
-                    await browser.close()
+            async with asyncio.timeout(_CLOSE_SECONDS):
+                await (await opening).close()
+        except (Error, TimeoutError):
+            # A browser that cannot open or close a context is past use, whatever it says of itself.
+            self._broken = browser
         finally:
             self._places.release()
 

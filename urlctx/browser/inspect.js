@@ -6,20 +6,28 @@
     return assigned.length ? assigned : (element.shadowRoot ?? element).childNodes;
   },
 
+  // A form's fields hide its methods of the same name.
+  call(element, method, ...given) {
+    return Element.prototype[method].apply(element, given);
+  },
+
   isHidden(element) {
     return getComputedStyle(element).display === "none";
   },
 
   isSpinner(element) {
+    const busy = '[aria-busy="true"], [role="progressbar"]:not([aria-valuenow]), progress:not([value])';
     const marked =
-      element.matches('[aria-busy="true"], [role="progressbar"]:not([aria-valuenow]), progress:not([value])') ||
+      this.call(element, "matches", busy) ||
       /(^|[\s_-])(spinner|skeleton|loader|loading)($|[\s_-])/i.test(element.getAttribute("class") ?? "");
     return marked && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
   },
 
   // A digest of the visible text. Digits are left out, so that a clock does not count as a change.
-  glance(loadingPattern) {
-    const saysLoading = new RegExp(`^(?:${loadingPattern})$`, "i");
+  glance() {
+    const waiting =
+      "loading|please wait|lädt|wird geladen|chargement|cargando|загрузка|読み込み中|加载中|正在加载|로딩 ?중";
+    const saysLoading = new RegExp(`^(${waiting})(,? \\p{L}+){0,3}\\P{L}*$`, "iu");
     const stack = document.body ? [document.body] : [];
     let digest = 0, spinner = false;
     while (stack.length) {
@@ -48,9 +56,10 @@
       else if (node instanceof Element && !["noscript", "style", "template"].includes(node.localName)) {
         const tag = node.localName;
         parts.push(`<${tag}`);
-        for (const name of node.getAttributeNames()) parts.push(` ${name}="${escape(node.getAttribute(name) ?? "")}"`);
+        for (const name of node.getAttributeNames())
+          parts.push(` ${name}="${escape(node.getAttribute(name) ?? "")}"`);
         // The extractor reads no style sheets. It knows which hidden parts are tabs, and keeps those.
-        if (!node.closest("head, script, math") && this.isHidden(node)) parts.push(" hidden");
+        if (!this.call(node, "closest", "head, script, math") && this.isHidden(node)) parts.push(" hidden");
         parts.push(">");
         if (isVoid.test(tag)) continue;
         stack.push(`</${tag}>`);

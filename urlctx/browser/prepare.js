@@ -1,5 +1,9 @@
 // Runs in every frame before the page's own scripts.
 (() => {
+  // Even when it may not connect, WebRTC opens sockets to list the machine's routes and for multicast DNS.
+  delete window.RTCPeerConnection;
+  delete window.webkitRTCPeerConnection;
+
   // Closed shadow roots hold text like any other.
   const attachShadow = Element.prototype.attachShadow;
   Element.prototype.attachShadow = function (options) {

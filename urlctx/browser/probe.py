@@ -1,6 +1,5 @@
 """Looks into a running page."""
 
-import json
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -8,7 +7,6 @@ from playwright.async_api import CDPSession, Error
 
 from urlctx.document import Reason
 from urlctx.errors import refusal
-from urlctx.extractors.html.phrases import LOADING
 
 PREPARE = files(__package__).joinpath("prepare.js").read_text("utf-8")
 _INSPECT = files(__package__).joinpath("inspect.js").read_text("utf-8")
@@ -39,7 +37,7 @@ class Probe:
 
     async def glance(self) -> Glance:
         """The little that tells whether the page is at rest."""
-        seen = await self._evaluate(f"{_INSPECT}.glance({json.dumps(LOADING.pattern)})", await self._world())
+        seen = await self._evaluate(f"{_INSPECT}.glance()", await self._world())
         # Operators alone, since the page can redefine any function of its own world.
         timer = await self._evaluate(f"window.urlctxNextTimer < {_NEVER} ? +urlctxNextTimer : {_NEVER}")
         return Glance(**seen, next_timer=timer or 0.0)

@@ -1,6 +1,7 @@
 """Runs one page, and decides when it has come to rest."""
 
 import asyncio
+from collections import deque
 from collections.abc import AsyncGenerator, Coroutine
 from contextlib import aclosing, suppress
 from time import monotonic
@@ -25,6 +26,8 @@ _QUIET_WITH_TIMERS = 3.0
 _PATIENCE = 10.0
 # The last view is taken this long before the deadline, which leaves time to extract it.
 _LAST_CALL = 1.0
+# Quiet is also counted in glances, which a busy machine slows as much as it slows the page.
+_QUIET_GLANCES = 5
 
 
 async def views_of(
@@ -81,6 +84,7 @@ class _Watcher:
         self._last_call = min(_LAST_CALL, deadline.remaining / 4)
         self._looked = self._changed = monotonic()
         self._digest = 0
+        self._glances: deque[float] = deque([0.0] * _QUIET_GLANCES, _QUIET_GLANCES)
         self._last_shown: object = None
 
     async def next_view(self) -> View | None:
@@ -105,6 +109,7 @@ class _Watcher:
                     return None
 
     async def _glance(self) -> Glance:
+        self._glances.append(monotonic())
         glance = await self._probe.glance()
         if glance.digest != self._digest:
             self._digest, self._changed = glance.digest, monotonic()
@@ -114,7 +119,7 @@ class _Watcher:
     def _is_at_rest(self, glance: Glance) -> bool:
         now = monotonic()
         still = now - self._changed
-        if min(still, now - self._traffic.last_news) < _QUIET:
+        if max(self._changed, self._traffic.last_news) > min(now - _QUIET, self._glances[0]):
             return now - self._looked > _PATIENCE
         is_expecting = not self._traffic.is_idle or still + glance.next_timer < _QUIET_WITH_TIMERS + _QUIET
         return still > _QUIET_WITH_TIMERS + _QUIET or not is_expecting
