@@ -12,10 +12,10 @@ from urlctx.extractors.html.survey import Survey
 from urlctx.extractors.html.words import SLOT_BITS, Words
 
 # A word must be used by this many sites to get a weight, so none can stand for a single site.
-MIN_SITES = 10
-PENALTIES = {"ancestor": 1.0, "own": 1.0, "hint": 0.7, "text": 0.5, "heading": 2.0, "signs": 0.01}
+MIN_SITES = 6
+PENALTIES = {"ancestor": 0.6, "own": 0.6, "hint": 0.4, "text": 0.3, "heading": 1.2, "signs": 0.01}
 KIND_DAMPING = 0.8
-ITERATIONS = 40
+ITERATIONS = 50
 
 
 class LexiconTrainer:

@@ -5,8 +5,8 @@ from scipy.special import expit
 
 from urlctx.extractors.html.model import Network, standardised
 
-MEMBERS = 4
-HIDDEN_UNITS = 32
+MEMBERS = 8
+HIDDEN_UNITS = 16
 STEPS = 3_000
 BATCH = 256
 LEARNING_RATE = 3e-3

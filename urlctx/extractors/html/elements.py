@@ -70,7 +70,9 @@ def image_source(attributes: Attributes) -> str:
 def needs_gap(before: str, after: str, style: Style, style_before: Style) -> bool:
     """Whether neighbouring elements are set apart by CSS alone, as in <b>Size</b><span>42</span>."""
     left, right = before[-1:], after[:1]
-    if not left.isalnum() or (style and style[-1][0] in ("sup", "sub", "code")):
+    if not left.isalnum() or any(
+        kind in ("sup", "sub", "code") for kind, _ in style[-1:] + style_before[-1:]
+    ):
         return False
     if style and style_before and style[0][0] == style_before[0][0] == "link" and style[0] != style_before[0]:
         return right.isalnum()
@@ -81,4 +83,8 @@ def needs_gap(before: str, after: str, style: Style, style_before: Style) -> boo
         return len(before) < _SHORT and len(after) < _SHORT
     if left.islower():
         return len(before) > 2 and (right.isupper() or right.isdigit())
-    return len(before) > 1 and left.isascii() and right.isupper() and (left.isdigit() or after[1:2].islower())
+    return (
+        right.isupper()
+        and after[1:2].isalpha()
+        and (left.isdigit() or (len(before) > 1 and left.isupper() and after[1].islower()))
+    )

@@ -21,12 +21,12 @@ Mask = NDArray[np.bool_]
 # A longer page is a book or a data dump. It is kept whole, as its features would take a kilobyte a block.
 MAX_SCORED_BLOCKS = 30_000
 
-# Multiples of the threshold: an article's body has clean edges, and a table is all facts.
-_ARTICLE_BAR = 1.1
+# Multiples of the threshold: the scores run a little high, and a table is all facts.
+_BAR = 1.07
 _TABLE_BAR = 0.8
 # Scores.
-_DOUBTFUL = 0.2
-_POSSIBLE = 0.05
+_DOUBTFUL = 0.3
+_POSSIBLE = 0.15
 # Bytes of text. On a small page a stray line costs little, so the bar falls, to nothing on a plain one.
 _SMALL_PAGE = 2_500
 _PLAIN_PAGE = 600
@@ -65,7 +65,7 @@ def select(
     scores = model.network.probabilities(features, count)
     size = layout.page.size
     is_article = float(features["page_is_article"]) > 0.5 or bool(features["declares_news"])
-    threshold = _break_even(scores, size) * (_ARTICLE_BAR if is_article else 1)
+    threshold = _break_even(scores, size) * _BAR
     keep = scores >= min(threshold, scores.max())
     is_link = layout.page.linked > _MOST
     if layout.total < _SMALL_PAGE:

@@ -45,17 +45,18 @@ class Visibility:
         """Whether an element holds the page's <main> or first <h1>."""
         return node.mem_id in self._frames
 
-    def conceals(self, node: LexborNode, attributes: Attributes, classes: list[str]) -> bool:
+    def conceals(self, node: LexborNode, attributes: Attributes) -> bool:
         """Whether an element is hidden and stays so, unlike a tab, an accordion or a page still loading."""
-        by_class = not self.hiding_classes.isdisjoint(classes)
-        by_class = by_class and not _SHOWN_ON_WIDE_SCREENS.search(" ".join(classes))
+        classes = attributes.get("class") or ""
+        by_class = not self.hiding_classes.isdisjoint(classes.split())
+        by_class = by_class and not _SHOWN_ON_WIDE_SCREENS.search(classes)
         if not (by_class or "hidden" in attributes or HIDING_STYLE.search(attributes.get("style") or "")):
             return False
         name = attributes.get("id") or ""
         if attributes.get("hidden") == "until-found" or name.startswith("S:") or name in self.controlled:
             return False
         role = attributes.get("role") or ""
-        if role == "region" or _OPENS_ON_CLICK.search(" ".join([*classes, name, role]).lower()):
+        if role == "region" or _OPENS_ON_CLICK.search(f"{classes} {name} {role}".lower()):
             return False
         # A wrapper round the whole page is hidden only until its scripts and fonts have loaded.
         return not (self.frames_page(node) and self._is_whole_page(node))

@@ -194,7 +194,7 @@ class _Walk:
         if is_menu and self.skips_menu(node):
             return True
         if (notable or "style" in attributes or "hidden" in attributes) and self.visibility.conceals(
-            node, attributes, classes
+            node, attributes
         ):
             self.outline.concealed.append(node)
             return True
