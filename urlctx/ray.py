@@ -63,7 +63,8 @@ def read_urls(dataset: Dataset, column: str = "url", *, partitions: int = 64, **
 
     def assign(batch: pa.Table) -> pa.Table:
         urls = [url or "" for url in batch[column].to_pylist()]
-        return pa.table({"url": urls, "partition": [crc32(_site(url).encode()) % partitions for url in urls]})
+        numbers = [crc32(_site(url).encode()) % partitions for url in urls]
+        return pa.table({"url": pa.array(urls, pa.string()), "partition": pa.array(numbers, pa.int64())})
 
     def read(partition: pa.Table) -> Iterator[pa.Table]:
         urls = (url.as_py() for url in partition["url"])
