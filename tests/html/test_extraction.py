@@ -151,6 +151,11 @@ def test_end_tags_that_may_be_left_out_are_not_depth():
     assert read(f"<table>{rows}</table>").text.endswith("| 15999 | even |")
 
 
+@pytest.mark.parametrize("count", [30, 1_000, 3_000])
+def test_a_text_that_repeats_itself_is_kept_whole(count):
+    assert read("<h1>Log</h1>" + "<p>Nothing to report today.</p>" * count).text.count("Nothing") == count
+
+
 def test_huge_spans_do_not_multiply_the_text():
     cells = '<tr><th>a<th>b<tr><td colspan="99999999" rowspan="0">wide<td>x' + "<tr><td>1<td>2" * 500
     assert len(read(f"<table>{cells}</table>").text) < 50_000

@@ -94,9 +94,9 @@ def is_gutter(element: LexborNode, code: str) -> bool:
     for node in _lineage(element, 3):
         if _FURNITURE.search(node.attrs.sget("class")):
             return True
-        if node.tag == "td" and node.parent is not None:
-            listings = node.parent.css("pre")
-            return len(listings) == 2 and listings[0].mem_id == element.mem_id and _counts_up(code)
+        if node.tag == "td":
+            beside = node.next if node.next is None or node.next.is_element_node else node.next.next
+            return beside is not None and beside.css_first("pre") is not None and _counts_up(code)
     return False
 
 

@@ -51,7 +51,8 @@ def features_of(layout: Layout, lexicon: Lexicon) -> Features:
 
 def logistic(log_odds: Floats) -> Floats:
     """Probabilities, by a formula that cannot overflow and never quite gives zero."""
-    return np.reciprocal(1 + np.exp(-log_odds.clip(-30, 30)))
+    odds_against: Floats = np.exp(-log_odds.clip(-30, 30))
+    return 1 / (1 + odds_against)
 
 
 def _by_level(layout: Layout, name: str, values: NDArray[Any]) -> Features:

@@ -11,6 +11,7 @@ from w3lib.encoding import html_to_unicode
 from urlctx.extractors.html.limits import check_complexity
 
 _MAX_SHADOW_DEPTH = 16
+_MAX_FALLBACK_NODES = 50
 _HEAD_BYTES = 16_384
 
 
@@ -73,9 +74,9 @@ def _contains(ancestor: LexborNode, node: LexborNode | None) -> bool:
 
 def _remove_fallback(slot: LexborNode) -> None:
     """The "Loading..." that stands between a slot and the comment that ends its boundary."""
-    fallback = []
+    fallback: list[LexborNode] = []
     node = slot.next
-    while node is not None and not node.is_comment_node:
+    while node is not None and not node.is_comment_node and len(fallback) < _MAX_FALLBACK_NODES:
         fallback.append(node)
         node = node.next
     if node is not None and node.comment_content == "/$":

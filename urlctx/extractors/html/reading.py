@@ -14,6 +14,7 @@ from urlctx.extractors.html.selection import Selection, select
 from urlctx.extractors.html.tables import Table, data_tables
 from urlctx.extractors.html.walk import outline_of
 
+# A page that shows only furniture has less content than this, in bytes, and no line this long.
 _FURNITURE = 300
 _SENTENCE = 80
 _MANY_BLOCKS = 12

@@ -21,6 +21,8 @@ Mask = NDArray[np.bool_]
 # A longer page is a book or a data dump. It is kept whole, as its features would take a kilobyte a block.
 MAX_SCORED_BLOCKS = 30_000
 
+# The model has seen few pages longer than this, so only their links and named furniture are left to it.
+_MANY_BLOCKS = 2_500
 # Multiples of the threshold: the scores run a little high, and a table is all facts.
 _BAR = 1.07
 _TABLE_BAR = 0.8
@@ -72,6 +74,9 @@ def select(
         leniency = max(layout.total - _PLAIN_PAGE, 0) / (_SMALL_PAGE - _PLAIN_PAGE)
         furniture = _named_as_furniture(outline, layout) | (is_link & head.declares_article)
         keep |= (scores >= threshold * leniency) & ~furniture
+    elif count > _MANY_BLOCKS or not (outline.skipped_menus or is_link.any()):
+        # Either a very long page, or a plain document with no site round it.
+        keep |= ~(_named_as_furniture(outline, layout) | is_link)
     keep |= _holes(layout, features, scores, keep, is_article)
     for table in tables:
         cells = slice(table.box.start, table.box.end)
@@ -113,12 +118,14 @@ def _holes(layout: Layout, features: Features, scores: Floats, keep: Mask, is_ar
     padded = np.zeros(layout.count + 2, bool)
     padded[1:-1] = keep
     follows_kept, precedes_kept = padded[:-2], padded[2:]
-    belongs = np.logical_and(in_kept_box, features["in_li"]) | (
-        precedes_kept & (layout.heading == layout.index)
-    )
+    belongs = np.logical_and(in_kept_box, features["in_li"])
+    belongs |= precedes_kept & (layout.heading == layout.index)
     if is_article:
         belongs &= layout.page.linked < _MOST
     else:
         belongs |= layout.over_series(kept_size) > _MOST * layout.series_size
-    holes: Mask = belongs & (scores > _DOUBTFUL)
+    # A run of like paragraphs that is most of the page is its text, however it repeats itself.
+    is_bulk = (layout.series_size > _MOST * layout.total) & (layout.page.linked < _MOST)
+    is_bulk &= layout.blocks_in[layout.levels[0]] > layout.count / 2
+    holes: Mask = (belongs & (scores > _DOUBTFUL)) | is_bulk
     return holes | np.logical_and(follows_kept | precedes_kept, features["in_pre"])

@@ -85,6 +85,9 @@ def missing_facts(entities: list[Entity], text: str) -> str:
             continue
         if body := [part for part in parts if part]:
             sections += [f"## {_escaped(plain(entity.get('name'))) or kinds[0]}", *body]
+    # A page about one thing has named it already.
+    if sum(section.startswith("## ") for section in sections) == 1:
+        sections = ["## Details" if s.startswith("## ") and facts.shown(s[3:]) else s for s in sections]
     return "\n\n".join(sections)
 
 

@@ -57,14 +57,12 @@ def check_access(page: Reading) -> None:
 
 def check_refresh(page: Reading) -> None:
     """Raise `Refresh` if a visitor is sent on at once, or has nothing to read while waiting."""
-    if page.head.refresh is not None:
-        delay, target = page.head.refresh
-        if (
-            delay <= _SHORT_DELAY
-            or (delay <= _LONGEST_WAIT and page.selection.kept_size < _NOTICE)
-            or not page.content
-        ):
-            raise Refresh(target)
+    if page.head.refresh is None:
+        return
+    delay, target = page.head.refresh
+    is_stub = delay <= _LONGEST_WAIT and page.selection.kept_size < _NOTICE
+    if delay <= _SHORT_DELAY or is_stub or not page.content:
+        raise Refresh(target)
 
 
 def check_rendered(page: Reading) -> None:
@@ -158,13 +156,8 @@ def _paid_part_sizes(tree: LexborHTMLParser, head: Head) -> Iterator[int]:
 
 def _is_login(page: Reading) -> bool:
     tree, head, outline, content = page.tree, page.head, page.outline, page.content
-    prose = _size(
-        [
-            b
-            for b in content
-            if text_size(b.text) > _SENTENCE // 2 and not phrases.SIGN_IN.search(b.text.lower())
-        ]
-    )
+    sentences = [block for block in content if text_size(block.text) > _SENTENCE // 2]
+    prose = _size([block for block in sentences if not phrases.SIGN_IN.search(block.text.lower())])
     headings = [block.text for block in outline.blocks if outline.boxes[block.box].tag in HEADINGS]
     titled = any(len(t) < 80 and phrases.SIGN_IN_TITLE.search(t.lower()) for t in (head.title, *headings[:1]))
     if outline.has_password_field:

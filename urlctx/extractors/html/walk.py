@@ -31,6 +31,8 @@ _BREAK: Style = (("break", ""),)
 _NOTABLE_ATTRIBUTES = frozenset({"id", "hidden", "style", "role", "name"})
 # Hints are taken from the elements round a block's first few runs.
 _OPENING_RUNS = 4
+# With this many images, a box without text is kept.
+_GALLERY = 24
 
 
 def outline_of(tree: LexborHTMLParser, *, skip_menus: bool) -> Outline:
@@ -88,12 +90,8 @@ class _Walk:
             if kind == _TEXT_NODE:
                 text = node.text_content or ""
                 if runs or text.strip():
-                    if (
-                        after_element
-                        and texts
-                        and text[:1] > " "
-                        and needs_gap(texts[-1], text, style, runs[-1][1])
-                    ):
+                    abuts = after_element and texts and text[:1] > " "
+                    if abuts and needs_gap(texts[-1], text, style, runs[-1][1]):
                         runs.append((" ", ()))
                         texts.append(" ")
                     runs.append((text, style))
@@ -167,14 +165,16 @@ class _Walk:
 
     def drop_empty_box(self, box: int) -> None:
         """Forget a box without text, handing its images to its parent."""
-        boxes = self.outline.boxes
-        if box == len(boxes) - 1 and boxes[box].tag not in KEPT_WHEN_EMPTY:
-            parent = boxes.pop().parent
-            figures = self.outline.figures
-            index = len(figures) - 1
-            while index >= 0 and figures[index][1].box == box:
-                figures[index][1].box = parent
-                index -= 1
+        boxes, figures = self.outline.boxes, self.outline.figures
+        if box != len(boxes) - 1 or boxes[box].tag in KEPT_WHEN_EMPTY:
+            return
+        if figures and figures[-1][1].box == box:
+            inside = [figure for _, figure in figures[-_GALLERY:] if figure.box == box]
+            if len(inside) == _GALLERY:
+                return  # handing so many up through every wrapper would be quadratic
+            for figure in inside:
+                figure.box = boxes[box].parent
+        boxes.pop()
 
     def handled_specially(
         self, node: LexborNode, role: int, attributes: Attributes, notable: bool, style: Style, box: int
@@ -193,9 +193,8 @@ class _Walk:
         is_menu = attributes.get("role") in MENU_ROLES or (notable and not MENU_CLASSES.isdisjoint(classes))
         if is_menu and self.skips_menu(node):
             return True
-        if (notable or "style" in attributes or "hidden" in attributes) and self.visibility.conceals(
-            node, attributes
-        ):
+        may_be_hidden = notable or "style" in attributes or "hidden" in attributes
+        if may_be_hidden and self.visibility.conceals(node, attributes):
             self.outline.concealed.append(node)
             return True
         return False
@@ -204,7 +203,7 @@ class _Walk:
         """The role of a menu, a footer, a button or a <noscript>, which depends on its place or words."""
         boxes = self.outline.boxes
         if node.tag == "noscript":
-            is_plea = boxes[box].tag != "noscript" and is_placeholder(collapsed(node.text()))
+            is_plea = node.css_first("noscript noscript") is None and is_placeholder(collapsed(node.text()))
             self.outline.pleads_for_scripts |= is_plea
             return SKIP if is_plea else WRAPPER
         if node.tag != "button":
@@ -223,6 +222,9 @@ class _Walk:
             return False
         self.outline.skipped_menus += 1
         self.hints.append("nav")
+        if self.runs:  # the text on either side of the menu must not run together
+            self.runs.append((" ", ()))
+            self.texts.append(" ")
         return True
 
     def add_leaf(self, node: LexborNode, tag: str, attributes: Attributes, style: Style, box: int) -> None:
