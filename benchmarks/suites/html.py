@@ -110,7 +110,7 @@ def _overview(title: str, scores: dict[str, Score], results: dict[str, Result]) 
     rows = [
         [
             name,
-            *(f"{value:.3f}" for value in scores[name]),
+            *(f"{value:.4f}" for value in scores[name]),
             f"{result.milliseconds:.2f}",
             f"{results[BASELINE].milliseconds / result.milliseconds:.1f}",
         ]

@@ -1,7 +1,7 @@
 """Writes the inside of a block: emphasis, code, links, images and footnote references."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ada_url import join_url
 
@@ -55,7 +55,7 @@ class InlineWriter:
             runs = [(text, tuple(mark for mark in style if mark[0] != "strong")) for text, style in runs]
         return [line for part in self._write(runs, 0).split(_BREAK) if (line := collapsed(part))]
 
-    def _write(self, runs: list[Run], depth: int, also_escape: str = "") -> str:
+    def _write(self, runs: Sequence[Run], depth: int, also_escape: str = "") -> str:
         """Runs that share their first `depth` marks. Neighbours with the same next mark are merged."""
         pieces: list[str] = []
         marked: list[tuple[int, MarkKind]] = []
@@ -82,7 +82,7 @@ class InlineWriter:
                 pieces[index - 1] = pieces[index - 1][:-1] + "\\!"
         return "".join(pieces)
 
-    def _piece(self, mark: Mark, runs: list[Run], depth: int, also_escape: str) -> str:
+    def _piece(self, mark: Mark, runs: Sequence[Run], depth: int, also_escape: str) -> str:
         kind, value = mark
         match kind:
             case "link":
@@ -100,7 +100,7 @@ class InlineWriter:
                 return inner if "[^" in inner else _wrap(inner, f"<{kind}>", f"</{kind}>")
         return self._write(runs, depth + 1, also_escape)
 
-    def _link(self, reference: str, runs: list[Run], depth: int) -> str:
+    def _link(self, reference: str, runs: Sequence[Run], depth: int) -> str:
         if reference in self._notes:
             return f"[^{self._notes[reference]}]"
         if "#" in reference and "".join([text for text, _ in runs]).strip() in _PERMALINK_SIGNS:

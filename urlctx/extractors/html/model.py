@@ -84,5 +84,6 @@ def load_model(path: Path = MODEL_PATH) -> Model:
         slots = arrays["slots"]
         rows = np.zeros(1 << SLOT_BITS, np.uint16)
         rows[slots] = np.arange(1, len(slots) + 1)
-        lexicon = Lexicon(rows, *(arrays[name].astype(np.float32) for name in Lexicon._fields[1:]))
+        # `take` copies a whole table at each call unless its rows are contiguous.
+        lexicon = Lexicon(rows, *(arrays[name].astype(np.float32, "C") for name in Lexicon._fields[1:]))
         return Model(lexicon, Network(*(arrays[name] for name in Network._fields)))

@@ -1,5 +1,6 @@
 """A page as flat lists: blocks of text, and the boxes (elements) that hold ranges of them."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
@@ -29,7 +30,7 @@ class Block(msgspec.Struct, gc=False):
     """
 
     text: str
-    runs: list[tuple[str, Style]]
+    runs: Sequence[tuple[str, Style]]
     box: int
     linked: int = 0
     hints: str = ""
@@ -74,6 +75,5 @@ def text_size(text: str) -> int:
 
 
 def collapsed(text: str) -> str:
-    """The text with single spaces between its words. Most text is so already, and need not be split."""
-    text = text.strip()
-    return text if "\n" not in text and "  " not in text and text.isprintable() else " ".join(text.split())
+    """The text with single spaces between its words."""
+    return " ".join(text.split())

@@ -154,11 +154,12 @@ class _Walk:
     def flush(self, box: int) -> None:
         """End the block that is being gathered."""
         runs, texts, outline = self.runs, self.texts, self.outline
+        # Runs are kept as tuples, which the garbage collector soon stops visiting.
         if text := collapsed("".join(texts)):
-            outline.blocks.append(Block(text, runs.copy(), box, self.linked, " ".join(self.hints[-5:])))
+            outline.blocks.append(Block(text, tuple(runs), box, self.linked, " ".join(self.hints[-5:])))
             self.hints.clear()
         elif any(style[-1][0] == "image" for _, style in runs if style):
-            outline.figures.append((len(outline.blocks), Block("", runs.copy(), box)))
+            outline.figures.append((len(outline.blocks), Block("", tuple(runs), box)))
         runs.clear()
         texts.clear()
         self.linked = 0
