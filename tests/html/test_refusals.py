@@ -2,6 +2,7 @@
 
 import pytest
 
+import urlctx
 from urlctx.errors import ReadError
 from urlctx.extractors.base import Payload, Refresh
 from urlctx.extractors.html import extract_html
@@ -124,3 +125,10 @@ def test_a_refresh_is_raised_with_its_absolute_target(content):
 )
 def test_other_refreshes_are_ignored(head):
     assert "day 29" in read(head + ARTICLE).text
+
+
+@pytest.mark.parametrize("site", ["{}", NAV + "{}" + FOOTER + SCRIPT])
+def test_prose_that_the_model_doubts_is_still_a_page(site):
+    line = "A paragraph of ordinary prose, long enough to be taken for content."
+    page = "<title>Notes</title>" + site.format(f"<p>{line}</p>" * 10)
+    assert urlctx.extract(page, "https://a.example/notes", "text/html").text.count(line) == 10

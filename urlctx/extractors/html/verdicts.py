@@ -83,7 +83,14 @@ def _is_bare_frame(page: Reading) -> bool:
         return False
     if any(box.tag in ("main", "article") and box.end > box.start for box in outline.boxes):
         return False
-    return len(scores) >= _FRAME_BLOCKS or (outline.skipped_menus > 0 and not outline.blocks)
+    if (
+        sum(len(b.text) > _SENTENCE and b.text.endswith((".", "。")) and not b.linked for b in page.content)
+        > 4
+    ):
+        return False
+    # With no menu and no link there is no site round the text, however little the model thinks of it.
+    has_site = outline.skipped_menus > 0 or any(block.linked for block in outline.blocks)
+    return has_site and (len(scores) >= _FRAME_BLOCKS or not outline.blocks)
 
 
 def _is_shell(page: Reading) -> bool:
