@@ -1,6 +1,8 @@
 """Names everything besides the URL that shapes a document, so that a change never serves an old one."""
 
 import hashlib
+import os
+import re
 import sys
 from collections.abc import Iterable
 from functools import cache
@@ -10,7 +12,7 @@ from pkgutil import resolve_name
 from urlctx.extractors.base import Extractor, Extractors
 
 _OWN_CODE = ("extractors", "tokens")
-_LIBRARIES = ("selectolax", "w3lib", "pypdfium2", "pdfminer.six", "pillow", "frostwork")
+_LIBRARY_RECORD = re.compile(r"(?i)(selectolax|w3lib|frostwork|pypdfium2|pdfminer.six|pillow)-.*-info$")
 
 
 def fingerprint(extractors: Extractors, settings: Iterable[object]) -> str:
@@ -22,15 +24,19 @@ def fingerprint(extractors: Extractors, settings: Iterable[object]) -> str:
 @cache
 def _built_in() -> str:
     """Taken from the code itself: a version number is too easily left unchanged."""
-    import importlib.metadata
-
-    package = Path(__file__).parent.parent
-    files = sorted(file for folder in _OWN_CODE for file in (package / folder).rglob("*.*"))
-    digest = hashlib.sha256(repr([importlib.metadata.version(name) for name in _LIBRARIES]).encode())
-    for file in files:
-        if "__pycache__" not in file.parts:
-            digest.update(file.read_bytes())
+    digest = hashlib.sha256(repr(_library_versions()).encode())
+    for name in _OWN_CODE:
+        for folder, subfolders, files in os.walk(Path(__file__).parent.parent / name):
+            subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
+            for file in sorted(files):
+                digest.update(Path(folder, file).read_bytes())
     return digest.hexdigest()
+
+
+def _library_versions() -> list[str]:
+    """By the names of their installation records. `importlib.metadata` would add 10 ms to every command."""
+    folders = (folder for folder in sys.path if os.path.isdir(folder) and os.access(folder, os.R_OK))
+    return [name for folder in folders for name in sorted(os.listdir(folder)) if _LIBRARY_RECORD.match(name)]
 
 
 def _describe(extractor: Extractor | str) -> str:

@@ -1,6 +1,7 @@
 """`urlctx read`."""
 
-import asyncio
+import atexit
+import gc
 import sys
 from contextlib import aclosing
 from typing import Any
@@ -10,6 +11,7 @@ import click
 from urlctx.cli.options import Text, engine_options, read_options
 from urlctx.cli.terminal import one_line, print_json, print_status, print_text
 from urlctx.document import Document, Failure, Result
+from urlctx.workers.process import spawn_spare
 
 _HTML = ("text/html", "application/xhtml+xml")
 
@@ -26,6 +28,12 @@ def read(
     urls: tuple[str, ...], as_json: bool, explain: bool, engine_settings: dict[str, Any], **options: Any
 ) -> None:
     """Print the content of URLs. Exits with 1 if any of them fails."""
+    # A short run is mostly imports, which make no garbage: collecting, now or at exit, only costs time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    spawn_spare(engine_settings["limits"].worker_memory, urls[0])
+    import asyncio
+
     from urlctx.engine import Engine
 
     if explain:

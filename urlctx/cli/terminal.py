@@ -7,7 +7,6 @@ import click
 import msgspec
 
 from urlctx.document import Document, Reason, Result
-from urlctx.urls.parse import redact
 
 # Everything in C0 and C1 but tab and line feed. A carriage return is harmless only before a line feed.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f](?<!\r(?=\n))")
@@ -46,5 +45,5 @@ def print_status(result: Result) -> None:
     else:
         again = "; a retry may help" if result.retryable else ""
         label, colour, detail = result.reason.value, "red", f"{result.message}{again}, {took}"
-    url = redact(result.url) if label == Reason.CREDENTIALS else result.url
+    url = re.sub("//.*@", "//", result.url) if label == Reason.CREDENTIALS else result.url
     click.echo(f"{click.style(label, fg=colour)}  {one_line(url)}  ({one_line(detail)})", err=True)

@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Mapping
-from http.client import responses
+from http import HTTPStatus
 
 from urlctx.document import Reason
 from urlctx.errors import ReadError, refusal
@@ -15,6 +15,7 @@ WALL_STATUSES = frozenset({401, 403, 405, 429, 503})
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 # After a longer wait, the page is meant to be read first.
 _PROMPT_REFRESH = re.compile(r"""\s*[0-5](?:\.\d*)?\s*[;,]\s*url\s*=\s*['"]?([^'"]+)""", re.IGNORECASE)
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _PASSING = frozenset({408, 425, 429, 500, 502, 503, 504, *range(520, 525)})
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-vercel-mitigated", "x-amzn-waf-action")
 
@@ -32,7 +33,7 @@ def redirect_target(status: int, headers: Mapping[str, str]) -> str | None:
 
 def status_error(status: int, headers: Mapping[str, str]) -> ReadError | None:
     """Why this answer is not the page, or None if it may be."""
-    answered = f"the site answered {status} {responses.get(status, '')}".rstrip()
+    answered = f"the site answered {status} {_PHRASES.get(status, '')}".rstrip()
     if is_challenge(headers):
         return refusal(Reason.BOT_CHALLENGE, "the site sent a browser check", http_status=status)
     if status == 206 and not _is_whole(headers.get("content-range", "")):

@@ -21,7 +21,6 @@ from urlctx.fetch.robots import Robots
 from urlctx.fetch.status import WALL_STATUSES, status_error
 from urlctx.fetch.visit import Download, Visit
 from urlctx.reader.admission import Admission
-from urlctx.reader.rendering import Rendering
 from urlctx.reader.settings import Query, Settings
 from urlctx.reader.tracing import Stopwatch
 from urlctx.safety import check_rating
@@ -57,11 +56,13 @@ class LiveReader:
         self._admission = admission
         self._fetcher = fetcher
         self._pool = pool
-        self._rendering = (
-            Rendering(renderer, fetcher, self._admit, self._extract, settings.limits.max_bytes)
-            if renderer
-            else None
-        )
+        self._rendering = None
+        if renderer:
+            from urlctx.reader.rendering import Rendering
+
+            self._rendering = Rendering(
+                renderer, fetcher, self._admit, self._extract, settings.limits.max_bytes
+            )
 
     async def read(self, url: Url, query: Query, cached: Entry | None, watch: Stopwatch) -> Fetched:
         """Revalidates `cached` where it can."""

@@ -2,8 +2,6 @@
 
 import re
 
-from urlctx.urls.unspaced import cut_at_prose
-
 # Schemes that name a document are found although they cannot be read, so that the caller and the model
 # learn that the document was not retrieved.
 _SCHEME = r"(?:https?|s?ftps?|file|gs|s3)://"
@@ -43,6 +41,8 @@ def _without_surroundings(rest: str, before: str, after: str) -> str:
     if opener in ("'", "|"):
         rest = rest.partition(opener)[0]
     if not rest.isascii():
+        from urlctx.urls.unspaced import cut_at_prose  # its patterns are slow to compile
+
         rest = cut_at_prose(rest, after)
     punctuation = ".,;:!?'’*|\\" + (opener if opener in ("_", "~") else "")
     rest = _balanced(rest).rstrip(punctuation)

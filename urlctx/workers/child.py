@@ -1,15 +1,19 @@
-"""The worker process: `python -m urlctx.workers.child PARENT_PID MEMORY_BYTES [EXTRACTOR...]`."""
+"""The worker process: `python -m urlctx.workers.child PARENT_PID MEMORY_BYTES [MEDIA_TYPE...]`."""
 
+import gc
 import os
 import signal
 import sys
 import threading
 import time
 from contextlib import suppress
-from pkgutil import resolve_name
 
 import msgspec
 
+from urlctx.errors import ReadError
+from urlctx.extractors.base import Payload
+from urlctx.extractors.dispatch import find_extractor, run_extractor
+from urlctx.tokens import estimate_tokens
 from urlctx.workers.wire import Job, perform, read_frame, write_frames
 
 _PR_SET_PDEATHSIG = 1
@@ -22,8 +26,14 @@ def main(parent: int, memory: int, preload: list[str]) -> None:
     jobs, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     _widen_pipe(jobs.fileno())
-    for extractor in preload:
-        resolve_name(extractor)
+    # Nothing that is loaded now becomes garbage, so the collector need never look at it.
+    gc.disable()
+    for media_type in preload:
+        with suppress(ReadError):
+            run_extractor(find_extractor(media_type), Payload(body=b"Any text", media_type=media_type))
+        estimate_tokens("")
+    gc.freeze()
+    gc.enable()
     write_frames(replies, b"ready")
     with suppress(EOFError):
         while True:

@@ -20,6 +20,7 @@ from urlctx.extractors.base import Extractor, Payload
 from urlctx.extractors.dispatch import BUILT_IN
 from urlctx.options import Limits
 from urlctx.stats import Stats
+from urlctx.workers.process import spares
 from urlctx.workers.wire import Outcome, perform
 from urlctx.workers.worker import Worker
 
@@ -33,7 +34,7 @@ _IDLE_SECONDS = 60.0
 
 @dataclass(slots=True)
 class _Waiter:
-    extractor: str
+    media_type: str
     small: bool
     # None grants the in-process thread.
     granted: asyncio.Future[Worker | None]
@@ -53,6 +54,8 @@ class WorkerPool:
         # Each busy worker, and whether its job is small and so about to end.
         self._busy: dict[Worker, bool] = {}
         self._unjoined: WeakSet[Worker] = WeakSet()
+        # Small jobs wait for a spare, since it is further on with loading than this process is.
+        self._spare = self._start(Worker(spares.pop()), [], None) if spares else None
 
     async def extract(self, extractor: Extractor | str, payload: Payload, deadline: Deadline) -> Document:
         if not isinstance(extractor, str):
@@ -63,7 +66,7 @@ class WorkerPool:
             and not payload.media_type.startswith(_ALWAYS_ISOLATED)
             and extractor in BUILT_IN.values()
         )
-        worker = await self._wait_for_place(extractor, small, deadline)
+        worker = await self._wait_for_place(payload.media_type, small, deadline)
         if worker is None:
             return (await self._run_on_thread(extractor, payload)).unwrap()
         try:
@@ -93,9 +96,9 @@ class WorkerPool:
         job.add_done_callback(lambda _: self._release(None))
         return await asyncio.shield(job)
 
-    async def _wait_for_place(self, extractor: str, small: bool, deadline: Deadline) -> Worker | None:
+    async def _wait_for_place(self, media_type: str, small: bool, deadline: Deadline) -> Worker | None:
         granted: asyncio.Future[Worker | None] = asyncio.get_running_loop().create_future()
-        self._waiters.append(_Waiter(extractor, small, granted))
+        self._waiters.append(_Waiter(media_type, small, granted))
         self._assign()
         if granted.done():
             return granted.result()
@@ -136,13 +139,15 @@ class WorkerPool:
                 self._waiters[0].granted.set_result(worker)
             self._waiters.popleft()
         # The thread competes with the event loop, so it rests if a worker will soon be free.
-        thread_free = not self._thread_busy and not any(self._busy.values())
-        if thread_free and (first := next((each for each in self._waiting() if each.small), None)):
+        worker_soon = any(self._busy.values()) or self._spare in self._starting
+        if not (self._thread_busy or worker_soon) and (
+            first := next((each for each in self._waiting() if each.small), None)
+        ):
             self._thread_busy = True
             first.granted.set_result(None)
         wanting = (each for each in self._waiting() if not each.small or self._waits >= _WAITS_BEFORE_WORKERS)
         for waiter in islice(wanting, len(self._starting), self._size - len(self._busy) - len(self._idle)):
-            self._starting.add(asyncio.create_task(self._start_worker(waiter)))
+            self._start(Worker(), [waiter.media_type], waiter)
 
     def _waiting(self) -> Iterator[_Waiter]:
         return (waiter for waiter in self._waiters if not waiter.granted.done())
@@ -156,17 +161,21 @@ class WorkerPool:
             worker.stop()
         return None
 
-    async def _start_worker(self, cause: _Waiter) -> None:
-        worker = Worker()
+    def _start(self, worker: Worker, preload: list[str], cause: _Waiter | None) -> asyncio.Task[None]:
         self._unjoined.add(worker)
         self._stats.workers_started += 1
+        task = asyncio.create_task(self._await_start(worker, preload, cause))
+        self._starting.add(task)
+        return task
+
+    async def _await_start(self, worker: Worker, preload: list[str], cause: _Waiter | None) -> None:
         try:
-            await worker.start(self._memory, [cause.extractor] if cause.small else [])
+            await worker.start(self._memory, preload)
             self._failed_starts = 0
         except ConfigError as error:
             # One may be killed as it starts; only a run of failures shows that none can.
             self._failed_starts += 1
-            if self._failed_starts >= _START_ATTEMPTS and not cause.granted.done():
+            if self._failed_starts >= _START_ATTEMPTS and cause and not cause.granted.done():
                 cause.granted.set_exception(error)
         finally:
             self._starting.discard(asyncio.current_task())

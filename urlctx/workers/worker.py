@@ -1,11 +1,6 @@
-"""The parent's handle on one worker process.
-
-It is started with `python -m`, so the host is neither forked nor run again, and needs no `__main__` guard.
-"""
+"""The parent's handle on one worker process."""
 
 import asyncio
-import os
-import subprocess
 import sys
 import threading
 from collections.abc import Sequence
@@ -18,6 +13,7 @@ import msgspec
 from urlctx.document import Reason
 from urlctx.errors import ConfigError, refusal
 from urlctx.extractors.base import Payload
+from urlctx.workers.process import Process, spawn
 from urlctx.workers.wire import Job, Outcome, read_frame, write_frames
 
 _decode_outcome = msgspec.msgpack.Decoder(Outcome).decode
@@ -26,9 +22,9 @@ _decode_outcome = msgspec.msgpack.Decoder(Outcome).decode
 class Worker:
     """One thread makes all the blocking calls. Linux ends the process when that thread ends."""
 
-    def __init__(self) -> None:
+    def __init__(self, process: Process | None = None) -> None:
         self._thread = ThreadPoolExecutor(1, "urlctx-worker")
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process = process
         self._starting_or_stopping = threading.Lock()
         self._stopped = False
 
@@ -71,24 +67,10 @@ class Worker:
         self._reap()
 
     def _start(self, memory: int, preload: Sequence[str]) -> None:
-        environment = os.environ | {
-            "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
-            # Numeric libraries reserve address space for each core, which the memory cap would count.
-            "OMP_NUM_THREADS": "1",
-            "OPENBLAS_NUM_THREADS": "1",
-        }
         with self._starting_or_stopping:
             if self._stopped:
                 raise EOFError
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "urlctx.workers.child", str(os.getpid()), str(memory), *preload],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=environment,
-                # Ctrl-C is for the host to handle.
-                start_new_session=True,
-            )
+            self._process = self._process or spawn(memory, preload)
         self._jobs, self._replies = (
             cast(IO[bytes], self._process.stdin),
             cast(IO[bytes], self._process.stdout),
