@@ -180,3 +180,22 @@ def test_the_model_was_trained_on_the_features_that_are_computed():
     page = read_page(Payload(body=PAGE.encode(), media_type="text/html"), model)
     layout = Layout(survey_of(page.outline, page.head, page.headline))
     assert list(features_of(layout, model.lexicon)) == model.network.names.tolist()
+
+
+@pytest.mark.parametrize(
+    ("head", "buy_box", "price"),
+    [
+        ("", '<div class="sidebar"><div>$24.50</div><div>$3.00 delivery</div></div>', "$24.50"),
+        ("", '<div class="sidebar"><div>24,500원</div></div>', "24,500원"),
+        (
+            '<meta itemprop="price" content="24.50"><meta itemprop="priceCurrency" content="EUR">',
+            "",
+            "24.50 EUR",
+        ),
+    ],
+)
+def test_a_product_keeps_its_price(head, buy_box, price):
+    features = "".join(f"<li>Strand {n} is laid by machine and sealed at both ends.</li>" for n in range(12))
+    page = f"""{head}<meta property="og:type" content="product"><title>Mooring rope</title>
+    <nav><a href="/">Home</a></nav><h1>Mooring rope</h1>{buy_box}<main><ul>{features}</ul></main>"""
+    assert extract(page, URL, "text/html").text.count(price) == 1

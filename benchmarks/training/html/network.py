@@ -7,7 +7,7 @@ from urlctx.extractors.html.model import Network, standardised
 
 MEMBERS = 8
 HIDDEN_UNITS = 16
-STEPS = 3_000
+STEPS = 8_000
 BATCH = 256
 LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 3e-4

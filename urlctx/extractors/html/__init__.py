@@ -70,7 +70,8 @@ def _text(page: Reading, payload: Payload) -> str:
     if payload.mode == "full":
         outline = outline_of(page.tree, skip_menus=False)
         kept, tables = list(range(len(outline.blocks))), data_tables(outline)
-    facts = missing_facts(page.head.entities, " ".join([outline.blocks[index].text for index in kept]))
+    entities = [*page.head.entities, *filter(None, [page.head.tagged_product])]
+    facts = missing_facts(entities, " ".join([outline.blocks[index].text for index in kept]))
     if not facts:
         check_rendered(page)
     body = write_markdown(outline, kept, tables, page.head.base_url, payload.links)

@@ -10,6 +10,10 @@ from urlctx.extractors.html.structured import Entity, read_entities, types_of
 
 _REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.I | re.S)
 
+# Open Graph's tags, and microdata's.
+_PRICE_TAGS = ("product:price:amount", "og:price:amount", "price")
+_CURRENCY_TAGS = ("product:price:currency", "og:price:currency", "pricecurrency")
+
 
 @dataclass(frozen=True)
 class Head:
@@ -24,6 +28,8 @@ class Head:
     types: frozenset[str]
     has_scripts: bool
     refresh: tuple[int, str] | None
+    # The page's product, where only its meta tags give the price.
+    tagged_product: Entity | None
 
     @property
     def declares_article(self) -> bool:
@@ -39,6 +45,7 @@ def read_head(tree: LexborHTMLParser, url: str) -> Head:
     base_url = (base and absolute_url(url, base)) or url
     meta: dict[str, str] = {}
     ratings: list[str] = []
+    prices: set[str] = set()
     refresh = None
     for node in tree.tags("meta"):
         attributes = node.attributes
@@ -50,6 +57,8 @@ def read_head(tree: LexborHTMLParser, url: str) -> Head:
         meta.setdefault(name, content)
         if name == "rating" and "itemprop" not in attributes:
             ratings.append(content)
+        elif name in _PRICE_TAGS:
+            prices.add(content)
         elif name == "refresh" and "http-equiv" in attributes and not _inside(node, "noscript"):
             refresh = refresh or _refresh(content, base_url, url)
     scripts = tree.tags("script")
@@ -64,7 +73,17 @@ def read_head(tree: LexborHTMLParser, url: str) -> Head:
         types=frozenset(kind for entity in entities for kind in types_of(entity)),
         has_scripts=any("json" not in script.attrs.sget("type") for script in scripts),
         refresh=refresh,
+        tagged_product=None if any("offers" in each for each in entities) else _product(prices, meta),
     )
+
+
+def _product(prices: set[str], meta: dict[str, str]) -> Entity | None:
+    """With several prices, nothing says which is the page's own."""
+    currency = next((meta[name] for name in _CURRENCY_TAGS if name in meta), None)
+    if len(prices) != 1 or currency is None:
+        return None
+    offer = {"price": min(prices), "priceCurrency": currency}
+    return {"@type": "Product", "name": meta.get("og:title"), "offers": offer}
 
 
 def _inside(node: LexborNode, tag: str) -> bool:

@@ -34,6 +34,11 @@ _SMALL_PAGE = 2_500
 _PLAIN_PAGE = 600
 _ARTICLE_BODY = 300
 _MOST = 0.7
+# Further from the headline, a price is as likely an accessory's.
+_BUY_BOX_BLOCKS = 7
+_AMOUNT = re.compile(r"[A-Z]{0,3}[$€£¥₩₹] ?\d|\d[\d.,\s]{0,15}[€円元원]")
+# A short line that starts with an amount, after at most one word such as "From".
+_PRICE_LINE = re.compile(rf"(?=.{{2,50}}$)(?:[^\W\d]+:? )?(?:{_AMOUNT.pattern})")
 _FURNITURE_NAME = re.compile(
     r"(?<![a-z])(?:ads?|nav|menu)(?![a-z])|advert|aside|banner|breadcrumb|byline|comment|consent|cookie"
     r"|footer|navbar|navigation|newsletter|promo|related|share|sidebar|social|sponsor"
@@ -91,7 +96,27 @@ def select(
             keep[last] = layout.heading[last] != last  # a heading over nothing, such as "Related"
         else:
             keep[headline] |= scores[headline] > _POSSIBLE  # it names the product or the subject
+            keep[_price_after(headline, outline, layout, keep)] = True
     return Selection(scores, threshold, keep.nonzero()[0].tolist(), int(keep @ size), int(scores @ size))
+
+
+def _price_after(headline: int, outline: Outline, layout: Layout, keep: Mask) -> list[int]:
+    """The first line under the headline that is just a price, if no price is kept.
+
+    The model learnt from references that mostly leave a product's price out, and readers ask for it first.
+    """
+    priced = np.flatnonzero(layout.page.traits["currency"])
+    if any(_AMOUNT.search(outline.blocks[i].text) for i in priced[keep[priced]].tolist()):
+        return []
+    for index in priced[(priced > headline) & (priced <= headline + _BUY_BOX_BLOCKS)].tolist():
+        if _PRICE_LINE.match(outline.blocks[index].text):
+            # A price in or under a link belongs to the product that is linked to.
+            return (
+                []
+                if (layout.page.linked[max(index - 1, headline + 1) : index + 1] > _MOST).any()
+                else [index]
+            )
+    return []
 
 
 def _break_even(scores: Floats, size: Floats) -> float:
