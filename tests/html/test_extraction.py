@@ -9,7 +9,7 @@ from urlctx.document import Metadata
 from urlctx.errors import ReadError
 from urlctx.extractors.base import Payload
 from urlctx.extractors.dispatch import extract
-from urlctx.extractors.html import explain
+from urlctx.extractors.html import explain, extract_html
 from urlctx.extractors.html.features import features_of
 from urlctx.extractors.html.layout import Layout
 from urlctx.extractors.html.limits import MAX_ATTRIBUTES, MAX_DEPTH
@@ -199,3 +199,22 @@ def test_a_product_keeps_its_price(head, buy_box, price):
     page = f"""{head}<meta property="og:type" content="product"><title>Mooring rope</title>
     <nav><a href="/">Home</a></nav><h1>Mooring rope</h1>{buy_box}<main><ul>{features}</ul></main>"""
     assert extract(page, URL, "text/html").text.count(price) == 1
+
+
+@pytest.mark.parametrize(
+    ("title", "is_kept"), [("Related articles", False), ("関連記事", False), ("Tide tables", True)]
+)
+def test_a_list_of_links_under_an_article_is_judged_by_its_title(title, is_kept):
+    body = "".join(
+        f"<p>On day {day} the divers went down again, marked the wreckage that the storm had left"
+        " on the bed of the channel, and reported to the harbour master.</p>"
+        for day in range(20)
+    )
+    links = "".join(f"<p><a href='/{n}'>High and low water at quay {n} in spring</a></p>" for n in range(3))
+    page = f"""<meta property="og:type" content="article"><title>Port reopens</title>
+    <nav><a href="/">Home</a></nav><article><h1>Port reopens</h1>{body}<h2>{title}</h2>{links}</article>"""
+    model = load_model()
+    keeps_all = model._replace(network=model.network._replace(output_bias=model.network.output_bias + 30))
+    text = extract_html(Payload(body=page.encode(), media_type="text/html", url=URL), keeps_all).text
+    assert "day 19" in text
+    assert ("quay 2" in text) == is_kept

@@ -132,3 +132,30 @@ def test_prose_that_the_model_doubts_is_still_a_page(site):
     line = "A paragraph of ordinary prose, long enough to be taken for content."
     page = "<title>Notes</title>" + site.format(f"<p>{line}</p>" * 10)
     assert urlctx.extract(page, "https://a.example/notes", "text/html").text.count(line) == 10
+
+
+IS_ARTICLE = '<meta property="og:type" content="article"><title>Port reopens</title>'
+WALL = "<p>This article is for subscribers only.</p>"
+
+
+def stories(badge=""):
+    line = "<li><a href='/news/{0}'>Divers report from the north quay after storm number {0}</a></li>"
+    return "<ul>" + "".join(line.format(number) + badge for number in range(40)) + "</ul>"
+
+
+def test_links_to_other_stories_do_not_make_a_teaser_a_page():
+    without_wall = read(f"{IS_ARTICLE}<main>{TEASER}{stories()}</main>").text
+    assert "storm number 39" in without_wall
+    with pytest.raises(ReadError) as refused:
+        read(f"{IS_ARTICLE}<main>{TEASER}{WALL}{stories()}</main>")
+    assert refused.value.failure.reason == "paywall"
+
+
+def test_a_front_page_that_marks_its_paid_stories_is_a_page():
+    page = f"{IS_ARTICLE}<main>{TEASER}{stories('<li>Nur für Abonnenten</li>')}</main>"
+    assert "storm number 39" in read(page).text
+
+
+def test_a_long_preview_ends_with_the_notice_of_its_wall():
+    page = f"{IS_ARTICLE}{NAV}<article>{ARTICLE}</article><div class='subscribe-banner'>{WALL}</div>{MENUS}"
+    assert read(page).text.endswith("harbour master.\n\nThis article is for subscribers only.")

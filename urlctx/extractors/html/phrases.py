@@ -30,7 +30,7 @@ CHALLENGE_TITLE = _any(
     r"(?:vercel )?(?:security|robot|bot|human|browser) (?:check(?:point)?|verification)|client challenge",
     r"(?:captcha|请稍候|安全验证|しばらくお待ちください|잠시만 기다리십시오)\W*",
 )
-PAYWALL = _any(
+_PAYWALL = _any(
     r"(?:subscribe|become a (?:member|subscriber)|upgrade)\b[^.!?]{0,30} to (?:continue|keep|finish) reading",
     r"subscribe\b[^.!?]{0,20} to "
     r"(?:continue\W*$|(?:read|unlock|access) (?:on|more|this|the (?:full|rest|whole)))",
@@ -74,6 +74,12 @@ _LOADING = _any(
 )
 
 _LONGEST_PLEA = 300
+_LONGEST_BADGE = 5
+
+
+def is_paywall_notice(text: str) -> bool:
+    """Whether a text is a short notice that the rest is for subscribers."""
+    return _LONGEST_BADGE < len(text) < _LONGEST_PLEA and bool(_PAYWALL.search(text.lower()))
 
 
 def is_placeholder(text: str) -> bool:

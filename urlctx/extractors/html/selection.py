@@ -12,6 +12,7 @@ from urlctx.extractors.html.head import Head
 from urlctx.extractors.html.layout import Layout
 from urlctx.extractors.html.model import Model
 from urlctx.extractors.html.outline import Box, Outline
+from urlctx.extractors.html.phrases import is_paywall_notice
 from urlctx.extractors.html.survey import survey_of
 from urlctx.extractors.html.tables import Table
 from urlctx.extractors.html.words import Floats
@@ -49,13 +50,14 @@ _FURNITURE_NAME = re.compile(
 class Selection:
     """Each block's score, the score that it had to reach, and the blocks kept in the end.
 
-    Sizes are bytes of text: those kept, and those that the model takes for content.
+    Sizes are bytes of text: those kept, those kept outside links, and those that the model takes for content.
     """
 
     scores: Floats
     threshold: float
     kept: list[int]
     kept_size: int
+    unlinked_size: int
     expected_size: int
 
 
@@ -66,7 +68,7 @@ def select(
     count = len(outline.blocks)
     if not 0 < count <= MAX_SCORED_BLOCKS:
         total = sum(len(block.text) for block in outline.blocks)
-        return Selection(np.ones(count), 0, list(range(count)), total, total)
+        return Selection(np.ones(count), 0, list(range(count)), total, total, total)
     layout = Layout(survey_of(outline, head, headline))
     features = features_of(layout, model.lexicon)
     scores = model.network.probabilities(features, count)
@@ -97,7 +99,11 @@ def select(
         else:
             keep[headline] |= scores[headline] > _POSSIBLE  # it names the product or the subject
             keep[_price_after(headline, outline, layout, keep)] = True
-    return Selection(scores, threshold, keep.nonzero()[0].tolist(), int(keep @ size), int(scores @ size))
+    kept = keep.nonzero()[0].tolist()
+    # Where a long preview ends at a wall, the wall's own words tell the reader that the rest is missing.
+    kept += [i + 1 for i in kept[-1:] if i + 1 < count and is_paywall_notice(outline.blocks[i + 1].text)]
+    unlinked = size * (1 - layout.page.linked)
+    return Selection(scores, threshold, kept, int(keep @ size), int(keep @ unlinked), int(scores @ size))
 
 
 def _price_after(headline: int, outline: Outline, layout: Layout, keep: Mask) -> list[int]:

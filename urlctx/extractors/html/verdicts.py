@@ -6,6 +6,7 @@ little else. Sizes are in UTF-8 bytes of visible text.
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
@@ -18,7 +19,7 @@ from urlctx.extractors.html.outline import HEADINGS, Block, names, text_size
 from urlctx.extractors.html.reading import Reading
 from urlctx.extractors.html.structured import objects
 
-# No page with more main content than this is refused.
+# No page with more main content than this is refused, unless the bulk of it is links.
 _THIN = 2_000
 _CHALLENGE = 1_200
 _TEASER = 900
@@ -37,6 +38,7 @@ _CHALLENGE_MARKUP = names(
     "_Incapsula_Resource?SWUD _Incapsula_Resource?SWJIYLWA=5 gokuProps anubis_challenge sec-if-cpt bm-verify "
     "ddos-guard/js sgcaptcha KPSDK. sucuri_cloudproxy /errors/validateCaptcha"
 )
+_ONLY_A_TEASER = "the page shows only a teaser; the rest is for subscribers"
 _CAPTCHA_WIDGET = ".g-recaptcha, .h-captcha, .cf-turnstile, #challenge-form"
 _APP_ROOT = "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #svelte, app-root, discourse-assets"
 
@@ -44,13 +46,15 @@ _APP_ROOT = "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #svelte, ap
 def check_access(page: Reading) -> None:
     """Raise if the site withheld the page."""
     size = page.selection.kept_size
+    if _is_teaser_among_links(page):
+        raise refusal(Reason.PAYWALL, _ONLY_A_TEASER)
     if size > _THIN:
         return
     notices = [block.text.lower() for block in page.outline.blocks if len(block.text) < _NOTICE]
     if size < _CHALLENGE and _is_challenge(page, notices):
         raise refusal(Reason.BOT_CHALLENGE, "the site answered with a check for human visitors, not the page")
     if _is_paywalled(page, notices, size):
-        raise refusal(Reason.PAYWALL, "the page shows only a teaser; the rest is for subscribers")
+        raise refusal(Reason.PAYWALL, _ONLY_A_TEASER)
     if size < _TEASER and _is_login(page):
         raise refusal(Reason.LOGIN_REQUIRED, "the site asks visitors to sign in before it shows the page")
 
@@ -144,10 +148,23 @@ def _is_paywalled(page: Reading, notices: list[str], size: int) -> bool:
     )
     if not is_flagged and size >= _CHALLENGE:
         return False
-    if any(len(text) > 5 and phrases.PAYWALL.search(text) for text in notices):
+    if any(map(phrases.is_paywall_notice, notices)):
         return True
     paid_text_is_shown = any(_NOTICE <= part <= size for part in _paid_part_sizes(tree, head))
     return is_flagged and size < _TEASER and not paid_text_is_shown
+
+
+def _is_teaser_among_links(page: Reading) -> bool:
+    """Whether an article's few lines run into a wall, and only its links to other stories make it long."""
+    if not page.head.declares_article or page.selection.unlinked_size >= _CHALLENGE:
+        return False
+    # A front page marks many of its stories as paid, each after its link.
+    walls = [
+        before
+        for before, block in pairwise(page.outline.blocks)
+        if not block.linked and phrases.is_paywall_notice(block.text)
+    ]
+    return len(walls) == 1 and not walls[0].linked and any(block is walls[0] for block in page.content)
 
 
 def _paid_part_sizes(tree: LexborHTMLParser, head: Head) -> Iterator[int]:
