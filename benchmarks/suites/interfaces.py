@@ -29,7 +29,7 @@ Read = Callable[[str], Awaitable[object]]
 
 _BIN = Path(sys.executable).parent
 _ALLOW = ("--allow-network", "127.0.0.1/32")
-_RUNS = 5
+_RUNS = 9
 _BATCH_SIZES = {
     "small.html": 300,
     "large.html": 60,
@@ -91,31 +91,29 @@ def run(corpus: Path) -> Iterator[Table]:
 async def _single_reads(base: str, labels: dict[str, str], scratch: Path) -> list[list[str]]:
     async with AsyncExitStack() as stack:
         readers = await _our_readers(stack, scratch) | await _peer_readers(stack, scratch)
-        peer_ms = {
-            (peer, name): await _milliseconds(readers[peer], base + name, cached=False)
-            for peer in set(itertools.chain(*_PEERS.values()))
-            for name in labels
-            if name.endswith(_READS[peer.split()[0]])
-        }
         rows = []
         for (interface, peers), (name, label) in itertools.product(_PEERS.items(), labels.items()):
-            cold, warm = [
-                await _milliseconds(readers[interface], base + name, cached) for cached in (False, True)
-            ]
-            rivals = sorted((peer_ms[peer, name], peer) for peer in peers if (peer, name) in peer_ms)
+            able = [peer for peer in peers if name.endswith(_READS[peer.split()[0]])]
+            racers = [readers[each] for each in (interface, *able)]
+            cold, *peer_ms = await _milliseconds(racers, base + name, cached=False)
+            (warm,) = await _milliseconds(racers[:1], base + name, cached=True)
+            rivals = sorted(zip(peer_ms, able, strict=True))
             versus = [(peer, f"{ms:.1f}", f"{ms / cold:.1f}") for ms, peer in rivals] or [("none", "", "")]
             rows.append([interface, label, f"{cold:.1f}", f"{warm:.2f}", *versus[0]])
         return rows
 
 
-async def _milliseconds(read: Read, url: str, cached: bool) -> float:
-    """The first run only warms the interface up. A new query string makes a read cold."""
-    seconds = []
-    for _ in range(_RUNS + 1):
+async def _milliseconds(racers: list[Read], url: str, cached: bool) -> list[float]:
+    """Readers take turns, so that a busy spell on the machine slows them all alike.
+
+    The first run only warms a reader up. A new query string makes a read cold.
+    """
+    seconds: list[list[float]] = [[] for _ in racers]
+    for _, (read, times) in itertools.product(range(_RUNS + 1), zip(racers, seconds, strict=True)):
         started = time.perf_counter()
         await read(url if cached else f"{url}?{next(_fresh)}")
-        seconds.append(time.perf_counter() - started)
-    return median(seconds[1:]) * 1000
+        times.append(time.perf_counter() - started)
+    return [median(times[1:]) * 1000 for times in seconds]
 
 
 async def _our_readers(stack: AsyncExitStack, scratch: Path) -> dict[str, Read]:
