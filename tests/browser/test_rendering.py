@@ -177,7 +177,7 @@ def test_a_page_without_its_content_is_a_failure(client, site, forbidden):
         "spinner": "needs_javascript",
         "still loading": "needs_javascript",
         "blank": "needs_javascript",
-        "crash screen": "unreadable",
+        "crash screen": "empty",
         "moved to an error": "http_status",
         "reloads": "too_many_redirects",
     }

@@ -46,6 +46,7 @@ NOT_THE_PAGE = {
         "<p>Reference #18.2d3f</p>",
         '<iframe src="/_Incapsula_Resource?CWUDNSAI=9"></iframe>',
         '<div id="px-captcha"></div><p>Press &amp; Hold to confirm you are a human.</p>',
+        "<p>The requested URL was rejected. Please consult with your administrator.</p>",
         '<h1>One last thing</h1><div class="g-recaptcha"></div>',
         "<title>安全验证</title><p>请完成安全验证后继续访问</p>",
     ],
@@ -54,12 +55,14 @@ NOT_THE_PAGE = {
         f'<noscript>You need to enable JavaScript to run this app.</noscript><div id="app"></div>{SCRIPT}',
         f'{NAV}<div id="__next"></div>{FOOTER}{SCRIPT}',
         f"<main><p>Loading…</p></main>{SCRIPT}",
+        f"<h1>Your browser is not supported</h1><p>Please upgrade to a modern browser.</p>{SCRIPT}",
         f"{NAV}<main></main>{MENUS}{SCRIPT}",
     ],
     "paywall": [
         FLAG + TEASER,
         f'{FLAG}{TEASER}<div style="display:none">{ARTICLE}</div>{SCRIPT}',
         f'{TEASER}<div class="gate"><p>Subscribe now to continue reading.</p></div>',
+        f"{TEASER}<h2>Create a free account to continue reading</h2>",
         f"{TEASER}<p>この記事は有料会員限定です。</p>",
     ],
     "login_required": [
@@ -68,14 +71,30 @@ NOT_THE_PAGE = {
         '<title>Log in</title><form><input type="email"><button>Next</button></form>',
         "<p>You must be logged in to view this page.</p>",
     ],
-    "empty": ["", "<title>Nothing</title><div> </div>", "<p hidden>Only hidden text.</p>"],
+    "empty": [
+        "",
+        "<title>Nothing</title><div> </div>",
+        "<p hidden>Only hidden text.</p>",
+        "<title>403 Forbidden</title><h1>403 Forbidden</h1><hr><center>nginx</center>",
+        f"<title>Harbour</title>{NAV}<h1>Oops! That page can’t be found.</h1><p>Try a search.</p>{SCRIPT}",
+        f"<title>Page not found | Harbour</title>{NAV}<h1>404</h1><p>It may have drifted off.</p>{FOOTER}",
+        f"{NAV}<h1>お探しのページは見つかりませんでした</h1><p>削除された可能性があります。</p>{FOOTER}",
+        "<title>Harbour</title><p>Error establishing a database connection</p>",
+        "<title>Before you continue</title><p>We use cookies.</p><button>Accept all</button>",
+    ],
 }
 PAGES = [
     "<p>Closed on Monday.</p>",
     f"{NAV}<p>Closed on Monday.</p>{FOOTER}{SCRIPT}",
     f"{NAV}<main><p>The office is closed on Monday for the regatta.</p></main>{MENUS}{SCRIPT}",
     f'<div id="root"><p>Closed on Monday.</p></div><noscript>Please enable JavaScript.</noscript>{SCRIPT}',
-    "<title>403 Forbidden</title><h1>403 Forbidden</h1><hr><center>nginx</center>",
+    "<title>Room 403</title><h1>403</h1><p>Closed on Monday.</p>",
+    "<title>What 403 Forbidden means</title><h1>What 403 Forbidden means</h1><p>The server refuses.</p>",
+    f"<title>404 Not Found</title><h1>404 Not Found</h1>{ARTICLE}",
+    '<meta property="og:type" content="article"><h1>Access denied</h1><p>The port shut us out.</p>',
+    f"<title>Port reopens</title>{TEASER}<div><h2>Something went wrong</h2></div>",
+    f"<title>Port reopens</title><h2>We value your privacy</h2><p>We use cookies.</p>{TEASER}",
+    f"{TEASER}<p>Subscribe now to keep reading and get access to the full archive.</p>",
     "<h1>About captchas</h1><p>A captcha is the puzzle that asks you to verify you are human.</p>",
     '<h1>Write to us</h1><form><textarea></textarea><div class="g-recaptcha"></div></form>',
     f"<header>{LOGIN}</header>{TEASER}",
@@ -104,6 +123,13 @@ def test_stand_ins_are_refused(reason, markup, mode):
 @pytest.mark.parametrize("markup", PAGES, ids=range(len(PAGES)))
 def test_lookalikes_are_pages(markup):
     assert any(word in read(markup).text for word in ("Monday", "403", "captcha", "Write", "port", "Tide"))
+
+
+@pytest.mark.parametrize(("heading", "retryable"), [("Page not found", False), ("We’ll be back soon!", True)])
+def test_an_error_page_is_named_with_whether_it_may_pass(heading, retryable):
+    with pytest.raises(ReadError, match=heading) as refused:
+        read(f"{NAV}<h1>{heading}</h1><p>Sorry for the trouble.</p>{FOOTER}")
+    assert refused.value.failure.retryable == retryable
 
 
 @pytest.mark.parametrize("content", ["0; url=/next", "3;URL='next'", "0,next", "30; url=/next"])

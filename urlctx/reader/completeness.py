@@ -36,7 +36,7 @@ def check_complete(view: View, text: str) -> None:
     size = len(text[:_BEYOND_DOUBT].encode())
     complains = size < (_BEYOND_DOUBT if view.failures else _NOTICE) and _COMPLAINT.search(text)
     if complains:
-        raise explain(view) or refusal(Reason.UNREADABLE, "the page's scripts showed an error, not content")
+        raise explain(view) or refusal(Reason.EMPTY, "the page's scripts showed an error, not content")
     if not (view.failures or view.pending or view.loading):
         return
     is_from_data = size >= _SENTENCE and _is_found_in(view.data, text)

@@ -97,7 +97,8 @@ class Rendering:
         except ReadError as error:
             if isinstance(error, Refresh) or error.failure.reason not in _NOTHING_SHOWN:
                 raise
-            raise await asyncio.to_thread(explain, view) or _nothing_shown() from error
+            verdict = error if error.failure.reason == Reason.EMPTY else _nothing_shown()
+            raise await asyncio.to_thread(explain, view) or verdict from None
         await asyncio.to_thread(check_complete, view, content.text)
 
 

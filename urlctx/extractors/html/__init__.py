@@ -3,6 +3,7 @@
 from urlctx.document import Reason
 from urlctx.errors import ReadError, refusal
 from urlctx.extractors.base import Extraction, Payload
+from urlctx.extractors.html.error_pages import check_not_an_error_page
 from urlctx.extractors.html.escaping import strip_invisible
 from urlctx.extractors.html.markdown import write_markdown
 from urlctx.extractors.html.metadata import find_metadata, find_title
@@ -73,6 +74,7 @@ def _text(page: Reading, payload: Payload) -> str:
     entities = [*page.head.entities, *filter(None, [page.head.tagged_product])]
     facts = missing_facts(entities, " ".join([outline.blocks[index].text for index in kept]))
     if not facts:
+        check_not_an_error_page(page)
         check_rendered(page)
     body = write_markdown(outline, kept, tables, page.head.base_url, payload.links)
     if not (body.strip() or facts):

@@ -12,7 +12,7 @@ from urlctx.extractors.html.head import Head
 from urlctx.extractors.html.outline import HEADINGS, Block, Outline
 from urlctx.extractors.html.structured import Entity, objects, plain, types_of
 
-_TITLE_SEPARATOR = re.compile(r" [-–—|·•»/:]{1,2} |\s?[|｜]\s?")
+TITLE_SEPARATOR = re.compile(r" [-–—|·•»/:]{1,2} |\s?[|｜]\s?")
 _AUTHOR_TAGS = ("author", "article:author", "citation_author", "dc.creator", "parsely-author", "byl")
 _DATE_TAGS = (
     *("article:published_time", "datepublished", "citation_publication_date", "citation_date", "date"),
@@ -63,7 +63,7 @@ def find_title(head: Head, headline: str) -> str:
     site = head.meta.get("og:site_name", "").lower()
     if declared.lower() == site:
         declared = _clean(head.title) or declared
-    parts = _TITLE_SEPARATOR.split(declared[:1_000])
+    parts = TITLE_SEPARATOR.split(declared[:1_000])
     if headline and headline.lower() != site:
         if not declared or _fold(headline) in map(_fold, (declared, parts[0], max(parts, key=len))):
             return _clean(headline)

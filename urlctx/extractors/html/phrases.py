@@ -16,7 +16,7 @@ CHALLENGE = _any(
     r"(?:our systems have )?detected unusual (?:traffic|activity)|made us think you were a bot",
     r"(?:sorry, )?you have been blocked|needs to review the security of your connection",
     r"performing security verification|(?:enter|type) the characters you see",
-    r"request unsuccessful\. incapsula",
+    r"request unsuccessful\. incapsula|the requested url was rejected\. please consult",
     r"(?:bitte )?bestätigen sie, dass sie (?:ein mensch|kein roboter)|ihr browser wird (?:über|ge)prüft",
     r"vérifi\w+ (?:que vous êtes (?:un )?humain|de votre navigateur)|verifi\w+ (?:de )?que (?:eres|usted es)",
     r"подтвердите, что (?:вы не робот|вы человек|запросы)|проверка (?:вашего )?браузера",
@@ -31,11 +31,15 @@ CHALLENGE_TITLE = _any(
     r"(?:captcha|请稍候|安全验证|しばらくお待ちください|잠시만 기다리십시오)\W*",
 )
 _PAYWALL = _any(
-    r"(?:subscribe|become a (?:member|subscriber)|upgrade)\b[^.!?]{0,30} to (?:continue|keep|finish) reading",
+    # The exception is the newsletter box of WordPress's Jetpack, which stands over whole posts.
+    r"(?:subscribe|become a (?:member|subscriber)|upgrade)\b[^.!?]{0,30} to (?:continue|keep|finish) reading"
+    r"(?! and get access to the full archive)",
+    r"(?:create an? (?:free )?account|register|sign up)\b[^.!?]{0,20} to "
+    r"(?:(?:continue|keep) reading|read the (?:full|rest of (?:the|this)) (?:story|article|post))",
     r"subscribe\b[^.!?]{0,20} to "
     r"(?:continue\W*$|(?:read|unlock|access) (?:on|more|this|the (?:full|rest|whole)))",
     r"to (?:continue|keep) reading[^.!?]{0,30} subscri",
-    r"(?:continue|keep) reading with a[^.!?]{0,20} subscription",
+    r"(?:continue|keep) reading with (?:a[^.!?]{0,20} (?:subscription|free trial)|\w+\+)",
     r"(?:article|story|content|post) is (?:only )?(?:available |reserved |exclusive )?(?:only |exclusively )?"
     r"(?:for|to) (?:our )?(?:paid |paying |premium )?(?:subscribers|members)",
     r"reached (?:your|the) (?:\w+ ){0,3}(?:articles? limit|limit of free)|subscription is required to",
@@ -68,6 +72,10 @@ _SCRIPT_PLEA = _any(
     r"javascript (?:required|disabled)|javascript.{0,40}(?:aktivier|activ[eé]|有効|無効|활성화)",
     r"(?:aktivieren|activer|activez|activa|habilit|启用|开启|啟用|включите).{0,30}javascript",
 )
+_BROWSER_PLEA = _any(
+    r"(?:(?:your|this) )?browser (?:is )?(?:not|no longer) supported|unsupported browser",
+    r"(?:please )?(?:upgrade|update|switch) (?:your browser|to a (?:modern|supported|newer) browser)",
+)
 _LOADING = _any(
     r"(?:(?:loading|please wait|lädt|wird geladen|chargement|cargando|загрузка)(?:,? \w+){0,3}"
     r"|読み込み中|加载中|正在加载|로딩 ?중)\W*"
@@ -83,8 +91,12 @@ def is_paywall_notice(text: str) -> bool:
 
 
 def is_placeholder(text: str) -> bool:
-    """Whether a text only says that the page is loading, or pleads for JavaScript."""
+    """Whether a text only says that the page is loading, or pleads for JavaScript or another browser."""
     if len(text) > _LONGEST_PLEA:
         return False
     text = text.lower()
-    return bool(_LOADING.fullmatch(text) or ("script" in text and _SCRIPT_PLEA.search(text)))
+    return bool(
+        _LOADING.fullmatch(text)
+        or _BROWSER_PLEA.match(text)
+        or ("script" in text and _SCRIPT_PLEA.search(text))
+    )

@@ -26,6 +26,7 @@ _TEASER = 900
 _FORM = 400
 _NOTICE = 300
 _SENTENCE = 40
+_LINES_OF_A_WALL = 2
 _FRAME_BLOCKS = 8
 _FRAME_SCORE = 0.5
 # Seconds. A longer refresh on a page with little text is a session timeout or a slide show.
@@ -46,7 +47,7 @@ _APP_ROOT = "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #svelte, ap
 def check_access(page: Reading) -> None:
     """Raise if the site withheld the page."""
     size = page.selection.kept_size
-    if _is_teaser_among_links(page):
+    if _runs_into_wall(page):
         raise refusal(Reason.PAYWALL, _ONLY_A_TEASER)
     if size > _THIN:
         return
@@ -154,9 +155,9 @@ def _is_paywalled(page: Reading, notices: list[str], size: int) -> bool:
     return is_flagged and size < _TEASER and not paid_text_is_shown
 
 
-def _is_teaser_among_links(page: Reading) -> bool:
-    """Whether an article's few lines run into a wall, and only its links to other stories make it long."""
-    if not page.head.declares_article or page.selection.unlinked_size >= _CHALLENGE:
+def _runs_into_wall(page: Reading) -> bool:
+    """Whether a wall stands right after a thin article's text, however many links to other stories follow."""
+    if not page.head.declares_article or page.selection.unlinked_size > _THIN:
         return False
     # A front page marks many of its stories as paid, each after its link.
     walls = [
@@ -164,7 +165,11 @@ def _is_teaser_among_links(page: Reading) -> bool:
         for before, block in pairwise(page.outline.blocks)
         if not block.linked and phrases.is_paywall_notice(block.text)
     ]
-    return len(walls) == 1 and not walls[0].linked and any(block is walls[0] for block in page.content)
+    return (
+        0 < len(walls) <= _LINES_OF_A_WALL
+        and walls[0].linked < len(walls[0].text) / 2
+        and any(block is walls[0] for block in page.content)
+    )
 
 
 def _paid_part_sizes(tree: LexborHTMLParser, head: Head) -> Iterator[int]:
