@@ -72,7 +72,7 @@ class Chromium:
         from urlctx.browser.tab import views_of
 
         # A task, so that a context whose reader has left in the meantime is still closed.
-        opening = asyncio.create_task(browser.new_context(accept_downloads=False, service_workers="block"))
+        opening = asyncio.create_task(self._open_context(browser))
         try:
             context = await asyncio.shield(opening)
             async with aclosing(views_of(context, page, load, deadline, self._max_bytes)) as views:
@@ -123,6 +123,19 @@ class Chromium:
         except Error as error:
             raise ConfigError(f"{self._executable} did not start: {_launch_fault(error.message)}") from error
 
+    async def _open_context(self, browser: "Browser") -> "BrowserContext":
+        from playwright.async_api import Error
+
+        async def open_in(browser: "Browser") -> "BrowserContext":
+            return await browser.new_context(accept_downloads=False, service_workers="block")
+
+        try:
+            return await open_in(browser)
+        except Error:
+            # Playwright learns of a death a moment late, and this page has not run, so it is not to blame.
+            self._broken = browser
+            return await open_in(await self._browser())
+
     async def _close_context(self, browser: "Browser", opening: "Awaitable[BrowserContext]") -> None:
         """The place is given up only when the page's processes are gone."""
         from playwright.async_api import Error
@@ -130,7 +143,7 @@ class Chromium:
         try:
             async with asyncio.timeout(_CLOSE_SECONDS):
                 await (await opening).close()
-        except (Error, TimeoutError):
+        except (Error, ConfigError, TimeoutError):
             # A browser that cannot open or close a context is past use, whatever it says of itself.
             self._broken = browser
         finally:
