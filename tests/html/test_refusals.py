@@ -47,6 +47,11 @@ NOT_THE_PAGE = {
         '<iframe src="/_Incapsula_Resource?CWUDNSAI=9"></iframe>',
         '<div id="px-captcha"></div><p>Press &amp; Hold to confirm you are a human.</p>',
         "<p>The requested URL was rejected. Please consult with your administrator.</p>",
+        "<h1>Please wait while your request is being verified...</h1>",
+        "<h1>Hold on</h1><p>We need to confirm you’re human before you go on.</p>",
+        "<h1>Whoa there!</h1><p>Your request has been blocked due to a network policy.</p>",
+        '<h4>Click the button below</h4><form action="/errors/validateCaptcha"><button>Go on</button></form>',
+        '<script id="anubis_challenge">{}</script>' + "<p>This site is shielded from crawlers.</p>" * 40,
         '<h1>One last thing</h1><div class="g-recaptcha"></div>',
         "<title>安全验证</title><p>请完成安全验证后继续访问</p>",
     ],
@@ -56,6 +61,12 @@ NOT_THE_PAGE = {
         f'{NAV}<div id="__next"></div>{FOOTER}{SCRIPT}',
         f"<main><p>Loading…</p></main>{SCRIPT}",
         f"<h1>Your browser is not supported</h1><p>Please upgrade to a modern browser.</p>{SCRIPT}",
+        f"<p>If you are not redirected, <a href='/next'>click here</a>.</p>{SCRIPT}",
+        '<div id="root"></div><div><p>We use cookies to improve your visit, to count our audience and show'
+        f" you advertising that may be of interest to you, here and on other sites.</p></div>{SCRIPT}",
+        "<h1>Please enable JavaScript.</h1><p>Something went wrong, but it is worth another try.</p>"
+        + SCRIPT,
+        f"<h1>About us</h1><p>Loading…</p>{SCRIPT}",
         f"{NAV}<main></main>{MENUS}{SCRIPT}",
     ],
     "paywall": [
@@ -63,12 +74,15 @@ NOT_THE_PAGE = {
         f'{FLAG}{TEASER}<div style="display:none">{ARTICLE}</div>{SCRIPT}',
         f'{TEASER}<div class="gate"><p>Subscribe now to continue reading.</p></div>',
         f"{TEASER}<h2>Create a free account to continue reading</h2>",
+        f"{TEASER}<h2>Unlock this article</h2>",
+        f"{TEASER}<h2>Subscribers only</h2>",
         f"{TEASER}<p>この記事は有料会員限定です。</p>",
     ],
     "login_required": [
         f"<title>Sign in</title>{NAV}<h1>Sign in</h1>{LOGIN}<p>Forgot your password?</p>{FOOTER}",
         LOGIN,
         '<title>Log in</title><form><input type="email"><button>Next</button></form>',
+        "<h1>Minutes</h1><p>This content is restricted to members. Please log in.</p>",
         "<p>You must be logged in to view this page.</p>",
     ],
     "empty": [
@@ -101,6 +115,12 @@ PAGES = [
     f"{TEASER}<p>Subscribe to our newsletter.</p>",
     f"{ARTICLE}<p>Checking your browser before accessing the site.</p>{LOGIN}",
     FLAG + ARTICLE,
+    f"{NAV}<h1>Cookie policy</h1><p>We use cookies to remember your port.</p>{SCRIPT}",
+    f"{NAV}<h1>Loading cargo</h1><p>The cranes of the port work from Monday to Friday.</p>{SCRIPT}",
+    f"{NAV}<h1>How to enable JavaScript</h1><p>On Monday, open Settings and turn on JavaScript.</p>{SCRIPT}",
+    f"{NAV}<h1>Prices</h1><p>Subscribe to access the full archive of the port.</p>",
+    f"<div id='root'><p>Closed on Monday.</p></div><p>We use cookies.</p>{SCRIPT}",
+    "<h2>2 Tides</h2><ul>" + "".join(f"<li><a href='/{n}'>Tide {n}</a></li>" for n in range(9)) + "</ul>",
     '<nav><a href="/a">Tide tables</a> <a href="/b">Charts</a></nav>',
 ]
 

@@ -12,7 +12,7 @@ from urlctx.extractors.html.survey import Survey
 from urlctx.extractors.html.words import SLOT_BITS, Words
 
 # A word must be used by this many sites to get a weight, so none can stand for a single site.
-MIN_SITES = 6
+MIN_SITES = 4
 PENALTIES = {"ancestor": 0.6, "own": 0.6, "hint": 0.4, "text": 0.3, "heading": 1.2, "signs": 0.01}
 KIND_DAMPING = 0.8
 ITERATIONS = 50

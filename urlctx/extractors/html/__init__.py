@@ -9,10 +9,11 @@ from urlctx.extractors.html.markdown import write_markdown
 from urlctx.extractors.html.metadata import find_metadata, find_title
 from urlctx.extractors.html.model import Model, load_model
 from urlctx.extractors.html.reading import Reading, read_page, with_late_content
+from urlctx.extractors.html.shells import check_refresh, check_rendered
 from urlctx.extractors.html.structured import missing_facts
 from urlctx.extractors.html.tables import data_tables
-from urlctx.extractors.html.verdicts import check_access, check_refresh, check_rendered
 from urlctx.extractors.html.walk import outline_of
+from urlctx.extractors.html.walls import check_access
 
 __all__ = ["explain", "extract_html"]
 

@@ -23,12 +23,13 @@ def _notice(codes: str, *wordings: str) -> re.Pattern[str]:
 
 
 _MISSING = _notice(
-    "40[34]|410",
+    "40[34]|410|451",
     r"(?:(?:page|file|article|product|post|content) )?not found|403\W+forbidden|access denied",
     r"(?:th(?:e|is|at) )?(?:requested )?page (?:you.{1,30} )?"
     r"(?:(?:can|could)(?:not|n?.t| not) be found|(?:was|is) not found|does(?:n.t| not) exist"
     r"|(?:is not|isn.t|is no longer) available)",
     r"we (?:can|could)(?:not|n?.t| not) find (?:th(?:e|is|at)) page(?: you.{1,30})?",
+    r"unavailable for legal reasons|(?:this )?(?:account|(?:web)?site) (?:has been )?suspended",
     r"seite (?:wurde )?nicht gefunden|page (?:introuvable|non trouvée)|página (?:no|não) encontrada",
     r"pagina (?:non trovata|niet gevonden)|страница не найдена",
     r"(?:お探しの|指定された)?ページ[がは]見つかりません(?:でした)?",

@@ -74,6 +74,11 @@ def text_size(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode())
 
 
+def total_size(blocks: Sequence[Block]) -> int:
+    """The sum of the blocks' `text_size`."""
+    return sum([text_size(block.text) for block in blocks])
+
+
 def collapsed(text: str) -> str:
     """The text with single spaces between its words."""
     return " ".join(text.split())

@@ -7,14 +7,24 @@ def _any(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns))
 
 
+# How a wall speaks to its visitor. A page about such walls comes to the same words in mid-sentence.
+_WAIT = r"(?:(?:please )?(?:wait|hold on|stand by)(?: a \w+)?,? while )?"
+_ADDRESS = rf"{_WAIT}(?:please |help us |we(?: are|['’]re| (?:just )?need to| must| have to)? )?"
+_VISIT = r"(?:browser|request|connection|device)"
+
 CHALLENGE = _any(
-    r"(?:we(?: are|'re) )?(?:checking|verifying) (?:your browser|if the site connection|(?:that )?you)",
-    r"(?:please )?(?:verify|confirm|prove) (?:that )?you(?: are|['’]re) (?:a human|human|not a (?:ro)?bot)",
-    r"(?:making sure|make sure) you(?: are|['’]re) not a (?:ro)?bot|are you a (?:robot|human)",
+    rf"{_ADDRESS}(?:checking|verifying) (?:your browser|if the site connection|(?:that )?you)",
+    rf"{_ADDRESS}(?:verify|confirm|prove|check|mak(?:e|ing) sure|ensure|let us know) (?:that )?"
+    r"you(?: are|['’]re) (?:a human|human|a real (?:person|visitor|user)|not a (?:ro)?bot)",
+    rf"{_WAIT}(?:we(?: are|['’]re)? (?:check|verify|validat)\w* your {_VISIT}"
+    rf"|your {_VISIT} is being (?:checked|verified|validated))",
+    r"are you a (?:robot|human)|(?:bot|browser|human) (?:detection|verification|check) (?:is )?in progress",
     r"(?:please )?(?:complete|solve) the (?:security check|captcha|challenge)|press (?:&|and) hold",
     r"enable javascript and cookies to continue|please enable js and disable any ad ?blocker",
     r"(?:our systems have )?detected unusual (?:traffic|activity)|made us think you were a bot",
-    r"(?:sorry, )?you have been blocked|needs to review the security of your connection",
+    r"(?:sorry, )?(?:you(?: have|['’]ve)|your (?:request|ip(?: address)?|access to this \w+) (?:has|was))"
+    r"(?: been)? (?:temporarily )?(?:blocked|limited)",
+    r"needs to review the security of your connection",
     r"performing security verification|(?:enter|type) the characters you see",
     r"request unsuccessful\. incapsula|the requested url was rejected\. please consult",
     r"(?:bitte )?bestätigen sie, dass sie (?:ein mensch|kein roboter)|ihr browser wird (?:über|ge)prüft",
@@ -37,7 +47,10 @@ _PAYWALL = _any(
     r"(?:create an? (?:free )?account|register|sign up)\b[^.!?]{0,20} to "
     r"(?:(?:continue|keep) reading|read the (?:full|rest of (?:the|this)) (?:story|article|post))",
     r"subscribe\b[^.!?]{0,20} to "
-    r"(?:continue\W*$|(?:read|unlock|access) (?:on|more|this|the (?:full|rest|whole)))",
+    r"(?:continue\W*$|read (?:on|more|the rest)|(?:read|unlock|access) (?:this|the (?:full|whole)) "
+    r"(?:\w+ )?(?:article|story|post|content|piece|report|text))",
+    r"^unlock (?:this|the (?:full|rest of the)) (?:article|story|post)|^(?:for )?subscribers?[ -]only\W*$",
+    r"^want to (?:read (?:more|the rest)|keep reading)\? (?:subscribe|become a)",
     r"to (?:continue|keep) reading[^.!?]{0,30} subscri",
     r"(?:continue|keep) reading with (?:a[^.!?]{0,20} (?:subscription|free trial)|\w+\+)",
     r"(?:article|story|content|post) is (?:only )?(?:available |reserved |exclusive )?(?:only |exclusively )?"
@@ -63,6 +76,8 @@ SIGN_IN = _any(
 SIGN_IN_WALL = _any(
     r"(?:please |you (?:must|need to|have to) (?:be )?)?(?:sign|log)(?:ged|ed)?[ -]?in (?:or \w+(?: up)? )?"
     r"to (?:continue|(?:view|see|access|read) this)",
+    r"this (?:content|page|area|forum) is (?:restricted|only available|available only) to [^.]{0,40}\..{0,60}"
+    r"(?:sign|log)[ -]?in",
     r"ログインが必要|로그인이 필요|请先?登录后",
 )
 _SCRIPT_PLEA = _any(
@@ -77,9 +92,18 @@ _BROWSER_PLEA = _any(
     r"(?:please )?(?:upgrade|update|switch) (?:your browser|to a (?:modern|supported|newer) browser)",
 )
 _LOADING = _any(
-    r"(?:(?:loading|please wait|lädt|wird geladen|chargement|cargando|загрузка)(?:,? \w+){0,3}"
-    r"|読み込み中|加载中|正在加载|로딩 ?중)\W*"
+    r"(?:you(?: are being| will be| should be) redirected|if you(?: are not|.re not| aren.t) redirected).*",
+    r"(?:(?:loading|redirecting|please wait|lädt|wird geladen|chargement|cargando|загрузка)(?:,? \w+){0,3}"
+    r"|読み込み中|加载中|正在加载|로딩 ?중)\W*",
 )
+
+COOKIE_NOTICE = _any(
+    r"(?:we|(?:this|our) (?:web)?site) uses? (?:[\w-]+ ){0,3}cookies|use of cookies",
+    r"(?:verwende|nutz)\w+ cookies|utilis\w+ des cookies|(?:utiliza|usa)\w* cookies",
+    r"cookie ?を使用|쿠키를 사용",
+    r"^(?:(?:accept|reject|allow|decline|manage)(?: all)?(?: cookies)?|cookie \w+|we value your privacy)$",
+)
+EXPLAINER_TITLE = _any(r"^(?:how (?:to|do|can)|what (?:is|are|does)|about) ")
 
 _LONGEST_PLEA = 300
 _LONGEST_BADGE = 5

@@ -1,4 +1,4 @@
-"""Recognises responses that stand in for the page: challenges, paywalls, sign-in forms and script shells.
+"""Recognises responses that stand in for the page: challenges, paywalls and sign-in forms.
 
 Real pages mention captchas, carry login boxes and set paywall flags, so a sign counts only when there is
 little else. Sizes are in UTF-8 bytes of visible text.
@@ -12,10 +12,9 @@ from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from urlctx.document import Reason
 from urlctx.errors import refusal
-from urlctx.extractors.base import Refresh
 from urlctx.extractors.html import phrases
 from urlctx.extractors.html.head import Head
-from urlctx.extractors.html.outline import HEADINGS, Block, names, text_size
+from urlctx.extractors.html.outline import HEADINGS, names, text_size, total_size
 from urlctx.extractors.html.reading import Reading
 from urlctx.extractors.html.structured import objects
 
@@ -27,11 +26,6 @@ _FORM = 400
 _NOTICE = 300
 _SENTENCE = 40
 _LINES_OF_A_WALL = 2
-_FRAME_BLOCKS = 8
-_FRAME_SCORE = 0.5
-# Seconds. A longer refresh on a page with little text is a session timeout or a slide show.
-_SHORT_DELAY = 5
-_LONGEST_WAIT = 60
 
 # What the challenge pages of Cloudflare, DataDome, PerimeterX, Imperva, AWS, Anubis, Akamai and others load.
 _CHALLENGE_MARKUP = names(
@@ -40,8 +34,9 @@ _CHALLENGE_MARKUP = names(
     "ddos-guard/js sgcaptcha KPSDK. sucuri_cloudproxy /errors/validateCaptcha"
 )
 _ONLY_A_TEASER = "the page shows only a teaser; the rest is for subscribers"
+# Elements that only a challenge page has, whereas real pages load some of the scripts above too.
+_CHALLENGE_FORM = "script#anubis_challenge, form[action$='/errors/validateCaptcha']"
 _CAPTCHA_WIDGET = ".g-recaptcha, .h-captcha, .cf-turnstile, #challenge-form"
-_APP_ROOT = "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #svelte, app-root, discourse-assets"
 
 
 def check_access(page: Reading) -> None:
@@ -52,7 +47,7 @@ def check_access(page: Reading) -> None:
     if size > _THIN:
         return
     notices = [block.text.lower() for block in page.outline.blocks if len(block.text) < _NOTICE]
-    if size < _CHALLENGE and _is_challenge(page, notices):
+    if page.tree.css_first(_CHALLENGE_FORM) or (size < _CHALLENGE and _is_challenge(page, notices)):
         raise refusal(Reason.BOT_CHALLENGE, "the site answered with a check for human visitors, not the page")
     if _is_paywalled(page, notices, size):
         raise refusal(Reason.PAYWALL, _ONLY_A_TEASER)
@@ -60,67 +55,9 @@ def check_access(page: Reading) -> None:
         raise refusal(Reason.LOGIN_REQUIRED, "the site asks visitors to sign in before it shows the page")
 
 
-def check_refresh(page: Reading) -> None:
-    """Raise `Refresh` if a visitor is sent on at once, or has nothing to read while waiting."""
-    if page.head.refresh is None:
-        return
-    delay, target = page.head.refresh
-    is_stub = delay <= _LONGEST_WAIT and page.selection.kept_size < _NOTICE
-    if delay <= _SHORT_DELAY or is_stub or not page.content:
-        raise Refresh(target)
-
-
-def check_rendered(page: Reading) -> None:
-    """Raise if the page is a shell whose content only scripts would bring."""
-    if page.selection.kept_size > _TEASER:
-        return
-    is_frame = _is_bare_frame(page)
-    if _is_shell(page) or (is_frame and page.head.has_scripts):
-        raise refusal(Reason.NEEDS_JAVASCRIPT, "the page has no content until its scripts run in a browser")
-    if is_frame:
-        raise refusal(Reason.EMPTY, "the page holds only the site's menus and footer")
-
-
-def _is_bare_frame(page: Reading) -> bool:
-    """Whether a site's header and footer stand round nothing: no headline, and nothing the model believes."""
-    outline, scores = page.outline, page.selection.scores
-    if page.headline is not None or scores.max(initial=0) >= _FRAME_SCORE:
-        return False
-    if any(box.tag in ("main", "article") and box.end > box.start for box in outline.boxes):
-        return False
-    if (
-        sum(len(b.text) > _SENTENCE and b.text.endswith((".", "。")) and not b.linked for b in page.content)
-        > 4
-    ):
-        return False
-    # With no menu and no link there is no site round the text, however little the model thinks of it.
-    has_site = outline.skipped_menus > 0 or any(block.linked for block in outline.blocks)
-    return has_site and (len(scores) >= _FRAME_BLOCKS or not outline.blocks)
-
-
-def _is_shell(page: Reading) -> bool:
-    has_scripts = page.head.has_scripts
-    waiting = [block for block in page.outline.blocks if phrases.is_placeholder(block.text)]
-    is_waiting = bool(waiting) or page.outline.pleads_for_scripts
-    own = [b for b in page.content if b.linked < 0.8 * len(b.text) and not phrases.is_placeholder(b.text)]
-    size = _size(own)
-    if size >= 3 * _SENTENCE:
-        return False
-    if any(not root.text(strip=True) for root in page.tree.css(_APP_ROOT)):
-        return not own or (has_scripts and (is_waiting or size < _SENTENCE))
-    if is_waiting:
-        has_sentence = any(block.text.endswith((".", "。")) for block in own)
-        return size < _SENTENCE and not has_sentence and (has_scripts or page.outline.pleads_for_scripts)
-    return has_scripts and not own and (not page.content or bool(page.tree.css("main:empty")))
-
-
-def _size(blocks: list[Block]) -> int:
-    return sum([text_size(block.text) for block in blocks])
-
-
 def _is_challenge(page: Reading, notices: list[str]) -> bool:
     source, tree, head, outline = page.source, page.tree, page.head, page.outline
-    total = _size(outline.blocks)
+    total = total_size(outline.blocks)
     if total > 2 * _CHALLENGE:
         return False
     title = head.title.strip().lower()
@@ -134,6 +71,8 @@ def _is_challenge(page: Reading, notices: list[str]) -> bool:
         return True
     if tree.css_first(_CAPTCHA_WIDGET) and not tree.css_first("textarea, input[type=password], [type=email]"):
         return bool(said or titled or total < _SENTENCE)
+    if phrases.EXPLAINER_TITLE.match(title):
+        return False
     # Words alone count only when they are much of the page, so a short note about challenges is a page.
     return any(phrases.CHALLENGE.match(text) for text in said) and (
         total < _NOTICE or 3 * sum(map(text_size, said)) > total
@@ -186,7 +125,7 @@ def _paid_part_sizes(tree: LexborHTMLParser, head: Head) -> Iterator[int]:
 def _is_login(page: Reading) -> bool:
     tree, head, outline, content = page.tree, page.head, page.outline, page.content
     sentences = [block for block in content if text_size(block.text) > _SENTENCE // 2]
-    prose = _size([block for block in sentences if not phrases.SIGN_IN.search(block.text.lower())])
+    prose = total_size([block for block in sentences if not phrases.SIGN_IN.search(block.text.lower())])
     headings = [block.text for block in outline.blocks if outline.boxes[block.box].tag in HEADINGS]
     titled = any(len(t) < 80 and phrases.SIGN_IN_TITLE.search(t.lower()) for t in (head.title, *headings[:1]))
     if outline.has_password_field:
