@@ -120,7 +120,9 @@ PAGES = [
     f"{NAV}<h1>How to enable JavaScript</h1><p>On Monday, open Settings and turn on JavaScript.</p>{SCRIPT}",
     f"{NAV}<h1>Prices</h1><p>Subscribe to access the full archive of the port.</p>",
     f"<div id='root'><p>Closed on Monday.</p></div><p>We use cookies.</p>{SCRIPT}",
-    "<h2>2 Tides</h2><ul>" + "".join(f"<li><a href='/{n}'>Tide {n}</a></li>" for n in range(9)) + "</ul>",
+    "<title>Tides (The harbour office's handbook)</title><h2>2 Tides</h2><ul>"
+    + "".join(f"<li><a href='/{n}'>Tide {n}</a></li>" for n in range(9))
+    + "</ul>",
     '<nav><a href="/a">Tide tables</a> <a href="/b">Charts</a></nav>',
 ]
 

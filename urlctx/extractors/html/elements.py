@@ -27,6 +27,14 @@ MARKS: dict[str, Mark] = {
     "sup": ("sup", ""),
     "sub": ("sub", ""),
 }
+# The elements that ARIA roles make a <div> or a <span> stand for.
+ARIA_TAGS: dict[str | None, str] = {
+    "table": "table",
+    "row": "tr",
+    "cell": "td",
+    "columnheader": "th",
+    "rowheader": "th",
+}
 KEPT_WHEN_EMPTY = names("td th tr")
 # What WordPress and Bootstrap call their menus. A plain "menu" may be a restaurant's.
 MENU_CLASSES = names(

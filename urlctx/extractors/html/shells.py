@@ -7,7 +7,7 @@ from urlctx.document import Reason
 from urlctx.errors import refusal
 from urlctx.extractors.base import Refresh
 from urlctx.extractors.html import phrases
-from urlctx.extractors.html.outline import Block, total_size
+from urlctx.extractors.html.outline import HEADINGS, Block, total_size
 from urlctx.extractors.html.reading import Reading
 
 _THIN = 900
@@ -54,9 +54,18 @@ def _is_bare_frame(page: Reading) -> bool:
         > 4
     ):
         return False
-    # With no menu there is no site round the text, and links alone, without scripts, are a table of contents.
-    has_site = outline.skipped_menus > 0 or (page.head.has_scripts and any(b.linked for b in outline.blocks))
-    return has_site and (len(scores) >= _FRAME_BLOCKS or not outline.blocks)
+    # With no menu and no link there is no site round the text, however little the model thinks of it.
+    has_site = outline.skipped_menus > 0 or any(block.linked for block in outline.blocks)
+    return has_site and (len(scores) >= _FRAME_BLOCKS or not outline.blocks) and not _is_contents(page)
+
+
+def _is_contents(page: Reading) -> bool:
+    """Whether this is a chapter's list of links: a page without scripts, named after a heading of its own."""
+    boxes = page.outline.boxes
+    headings = [
+        block.text.lstrip("0123456789. ") for block in page.outline.blocks if boxes[block.box].tag in HEADINGS
+    ]
+    return not page.head.has_scripts and any(text and page.head.title.startswith(text) for text in headings)
 
 
 def _is_shell(page: Reading) -> bool:

@@ -12,6 +12,8 @@ HIDING_CLASSES = names(
     "headerlink hash-link mw-editsection material-icons"  # permalinks, edit links and icon ligatures
 )
 HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
+# Sliders are moved off the screen too, and wrappers given no font size, but those hold other elements.
+_HIDES_OWN_TEXT = re.compile(r"(?<![\w-])(?:font-size\s*:\s*0(?![.\d])|(?:left|top)\s*:\s*-\d{4})", re.I)
 
 _SHOWN_ON_WIDE_SCREENS = re.compile(
     r":!?(?:block|flex|grid|inline|table|contents)|\bd-(?:sm|md|lg|xl)-[bfgit]"
@@ -50,8 +52,9 @@ class Visibility:
         classes = attributes.get("class") or ""
         by_class = not self.hiding_classes.isdisjoint(classes.split())
         by_class = by_class and not _SHOWN_ON_WIDE_SCREENS.search(classes)
-        if not (by_class or "hidden" in attributes or HIDING_STYLE.search(attributes.get("style") or "")):
-            return False
+        style = attributes.get("style") or ""
+        if not (by_class or "hidden" in attributes or HIDING_STYLE.search(style)):
+            return bool(_HIDES_OWN_TEXT.search(style)) and next(node.iter(), None) is None
         name = attributes.get("id") or ""
         if attributes.get("hidden") == "until-found" or name.startswith("S:") or name in self.controlled:
             return False

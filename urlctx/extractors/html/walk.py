@@ -4,6 +4,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from urlctx.extractors.html.code import CODE_CLASSES, code_language, code_text, is_gutter
 from urlctx.extractors.html.elements import (
+    ARIA_TAGS,
     BOX,
     KEPT_WHEN_EMPTY,
     LEAF,
@@ -20,6 +21,7 @@ from urlctx.extractors.html.elements import (
     titles_a_section,
 )
 from urlctx.extractors.html.formulas import MATH_CLASSES, delimit, formula, image_formula
+from urlctx.extractors.html.icons import icon_in_cell
 from urlctx.extractors.html.limits import MAX_DEPTH, too_deep
 from urlctx.extractors.html.outline import HEADINGS, Attributes, Block, Box, Outline, Style, collapsed
 from urlctx.extractors.html.phrases import is_placeholder
@@ -67,7 +69,7 @@ class _Walk:
         style: Style = ()
         box = 0
         in_link = after_element = False
-        following = body.first_child
+        node, following = body, body.first_child
         while True:
             if following is None:
                 if not stack:
@@ -78,6 +80,8 @@ class _Walk:
                     if runs and role == BOX:
                         self.flush(box)
                     closed = boxes[box]
+                    if closed.start == len(blocks) and closed.tag == "td" and (icon := icon_in_cell(node)):
+                        blocks.append(Block(icon, [(icon, ())], box))
                     closed.end = len(blocks)
                     if closed.end == closed.start:
                         self.drop_empty_box(box)
@@ -114,8 +118,11 @@ class _Walk:
                 if (notable := is_notable.get(classes)) is None:
                     notable = is_notable[classes] = not notable_classes.isdisjoint((classes or "").split())
                 needs_a_look = notable or not _NOTABLE_ATTRIBUTES.isdisjoint(attributes)
-                if needs_a_look and self.handled_specially(node, role, attributes, notable, style, box):
-                    continue
+                if needs_a_look:
+                    if self.handled_specially(node, role, attributes, notable, style, box):
+                        continue
+                    if attributes.get("role") in ARIA_TAGS and tag in ("div", "span"):
+                        tag, role = ARIA_TAGS[attributes["role"]], BOX
 
             if role >= BOX:
                 if tag in _SPECIAL_BOXES and (role := self.role_in_place(node, attributes, box)) == SKIP:
@@ -238,7 +245,7 @@ class _Walk:
             if (kind := attributes.get("type") or "").startswith("math/tex"):
                 self.add_formula(delimit(node.text(), "display" in kind), style)
         elif tag == "input":
-            self.outline.has_password_field |= (attributes.get("type") or "").lower() == "password"
+            self.add_input(attributes)
         elif tag == "hr":
             self.flush(box)
             self.outline.figures.append((len(self.outline.blocks), Block("", [], box)))
@@ -246,6 +253,14 @@ class _Walk:
             self.add_code(node, attributes, box)
         else:
             self.add_formula(formula(node, attributes) or "", style)
+
+    def add_input(self, attributes: Attributes) -> None:
+        """A checkbox that cannot be changed states a fact, as in a task list."""
+        kind = (attributes.get("type") or "").lower()
+        self.outline.has_password_field |= kind == "password"
+        if kind == "checkbox" and "disabled" in attributes:
+            self.texts.append("☒ " if "checked" in attributes else "☐ ")
+            self.runs.append((self.texts[-1], ()))
 
     def add_break(self, box: int) -> None:
         """One <br> ends a line; two end the paragraph."""
