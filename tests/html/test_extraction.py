@@ -218,3 +218,9 @@ def test_a_list_of_links_under_an_article_is_judged_by_its_title(title, is_kept)
     text = extract_html(Payload(body=page.encode(), media_type="text/html", url=URL), keeps_all).text
     assert "day 19" in text
     assert ("quay 2" in text) == is_kept
+
+
+@pytest.mark.parametrize("frame", ['<iframe src="/tags"/>', '<iframe src="/tags">\n'])
+def test_a_frame_left_open_in_noscript_does_not_swallow_the_page(frame):
+    page = f"<body><p>Port news</p><noscript>{frame}</noscript><p>High water is at noon.</p>"
+    assert extract(page, URL, "text/html").text == "Port news\n\nHigh water is at noon."

@@ -13,6 +13,7 @@ from urlctx.extractors.html.limits import check_complexity
 _MAX_SHADOW_DEPTH = 16
 _MAX_FALLBACK_NODES = 50
 _HEAD_BYTES = 16_384
+_OPEN_FRAME = re.compile(rb"<iframe[^<>]*>(?=\s*</noscript)", re.I)
 
 
 def decode_and_parse(body: bytes, content_type: str | None, url: str) -> tuple[str, LexborHTMLParser]:
@@ -20,9 +21,10 @@ def decode_and_parse(body: bytes, content_type: str | None, url: str) -> tuple[s
     encoding, source = html_to_unicode(content_type, body, url=url or None)
     # The parser reads UTF-8, which most bodies are already.
     markup = body.removeprefix(BOM_UTF8) if encoding == "utf-8" else source.encode(errors="replace")
-    check_complexity(markup)
-    # Mutation events make a long <select> quadratic, and nothing here needs them.
-    tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
+    tree = _parse(markup)
+    # A browser skips a <noscript>. The parser enters it, and a frame left open there takes the rest as text.
+    if any("</noscript" in frame.text() for frame in tree.tags("iframe")):
+        tree = _parse(_OPEN_FRAME.sub(rb"\g<0></iframe>", markup))
     if templates := tree.tags("template"):
         _place_streamed_segments(tree, templates)
         if any("shadowrootmode" in template.attrs for template in templates):
@@ -30,6 +32,12 @@ def decode_and_parse(body: bytes, content_type: str | None, url: str) -> tuple[s
     if b"iscourse" in markup[:_HEAD_BYTES]:
         _show_preloaded_posts(tree)
     return source, tree
+
+
+def _parse(markup: bytes) -> LexborHTMLParser:
+    check_complexity(markup)
+    # Mutation events make a long <select> quadratic, and nothing here needs them.
+    return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
 
 
 def _show_preloaded_posts(tree: LexborHTMLParser) -> None:
