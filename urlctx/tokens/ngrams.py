@@ -56,5 +56,6 @@ def estimate(text: str, weights: Weights) -> int:
     total = 0
     for start in range(0, length, _BLOCK_BYTES):
         indexes = weight_indexes(padded, start, min(_BLOCK_BYTES, length - start))
-        total += int(np.add.reduce(weights.take(indexes), None, np.int32))
+        # No index is out of range, and "wrap" is the fastest way not to check.
+        total += int(np.add.reduce(weights.take(indexes.ravel().astype(np.intp), mode="wrap"), 0, np.int32))
     return max(round(total * WEIGHT_UNIT), -(-length // _MOST_BYTES_PER_TOKEN))
