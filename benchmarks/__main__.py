@@ -2,6 +2,8 @@
 
 import argparse
 import pkgutil
+import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -19,9 +21,14 @@ def main() -> None:
         parser.error(f"{corpus} is not a folder")
     if unknown := set(arguments.suites) - set(known):
         parser.error(f"no such suite: {', '.join(sorted(unknown))}")
-    for name in arguments.suites or known:
-        for table in import_module(f"benchmarks.suites.{name}").run(corpus):
-            print(table, flush=True)
+    names = arguments.suites or known
+    if len(names) > 1:
+        # In one process, the heap that a suite leaves behind would slow the next and count as its memory.
+        for name in names:
+            subprocess.run([sys.executable, "-m", "benchmarks", corpus, name], check=True)
+        return
+    for table in import_module(f"benchmarks.suites.{names[0]}").run(corpus):
+        print(table, flush=True)
 
 
 if __name__ == "__main__":

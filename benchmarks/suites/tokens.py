@@ -24,9 +24,9 @@ def run(corpus: Path) -> Iterator[Table]:
     except (ImportError, FileNotFoundError) as missing:
         counters = {}
         yield Table("Token error", ["Skipped"], [[f"needs the real tokenizers (docs/tokens.md): {missing}"]])
-    else:
-        yield from _errors(corpus, counters)
     yield _speed([row["text"] for row in token_corpus_rows(corpus)], counters)
+    if counters:
+        yield from _errors(corpus, counters)
 
 
 def _errors(corpus: Path, counters: dict[str, Counter]) -> Iterator[Table]:
@@ -75,4 +75,4 @@ def _speed(documents: list[str], counters: dict[str, Counter]) -> Table:
 
 
 def _best_seconds(count: Counter, texts: list[str]) -> float:
-    return min(cpu_seconds(lambda: [*map(count, texts)])[0] for _ in range(3))
+    return min(cpu_seconds(lambda: [*map(count, texts)])[0] for _ in range(9))
