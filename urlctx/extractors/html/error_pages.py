@@ -67,13 +67,12 @@ def check_not_an_error_page(page: Reading) -> None:
 
 
 def _headings(page: Reading) -> list[str]:
-    """What the page calls itself: its first line of content, and its headline or else its title."""
+    """What the page calls itself: its title, and its headline or else its first line of content."""
     blocks, boxes = page.outline.blocks, page.outline.boxes
     if page.headline is not None and not blocks[page.headline].text.isdigit():
         # Apps carry such notices ready to be shown, so one under a real headline proves nothing.
         names = [blocks[page.headline].text]
     else:
-        opening = [b.text for b in page.content[:1] if boxes[b.box].tag in HEADINGS or len(page.content) == 1]
-        title = page.head.title.strip()[:_LONGEST_NOTICE]
-        names = [*opening, title, *TITLE_SEPARATOR.split(title)]
-    return [name for name in names if len(name) < _LONGEST_NOTICE]
+        names = [b.text for b in page.content[:1] if boxes[b.box].tag in HEADINGS or len(page.content) == 1]
+    title = page.head.title.strip()[:_LONGEST_NOTICE]
+    return [name for name in (*names, title, *TITLE_SEPARATOR.split(title)) if len(name) < _LONGEST_NOTICE]

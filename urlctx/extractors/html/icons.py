@@ -27,8 +27,8 @@ def icon_in_cell(last: LexborNode) -> str:
 
 def _meaning(cell: LexborNode) -> str:
     elements = [node.attributes for node, _ in zip(cell.traverse(), range(_ELEMENTS), strict=False)]
-    if any(attributes.get("alt") for attributes in elements):
-        return ""  # written as an image
+    if cell.css_first("input, button") or any(attributes.get("alt") for attributes in elements):
+        return ""  # a control is no value, and an image is written as one
     spoken = cell.css_first(_SPOKEN)
     labels = [spoken.text() if spoken else "", *(each.get("aria-label") or "" for each in elements)]
     for label in map(collapsed, labels):

@@ -22,8 +22,8 @@ CHALLENGE = _any(
     r"(?:please )?(?:complete|solve) the (?:security check|captcha|challenge)|press (?:&|and) hold",
     r"enable javascript and cookies to continue|please enable js and disable any ad ?blocker",
     r"(?:our systems have )?detected unusual (?:traffic|activity)|made us think you were a bot",
-    r"(?:sorry, )?(?:you(?: have|['’]ve)|your (?:request|ip(?: address)?|access to this \w+) (?:has|was))"
-    r"(?: been)? (?:temporarily )?(?:blocked|limited)",
+    r"(?:sorry, )?(?:you|your (?:request|ip(?: address)?|access to this \w+))"
+    r"(?:(?: have| has|['’]ve) been| was) (?:temporarily )?(?:blocked|limited)",
     r"needs to review the security of your connection",
     r"performing security verification|(?:enter|type) the characters you see",
     r"request unsuccessful\. incapsula|the requested url was rejected\. please consult",
@@ -47,7 +47,8 @@ _PAYWALL = _any(
     r"(?:create an? (?:free )?account|register|sign up)\b[^.!?]{0,20} to "
     r"(?:(?:continue|keep) reading|read the (?:full|rest of (?:the|this)) (?:story|article|post))",
     r"subscribe\b[^.!?]{0,20} to "
-    r"(?:continue\W*$|read (?:on|more|the rest)|(?:read|unlock|access) (?:this|the (?:full|whole)) "
+    r"(?:continue\W*$|read (?:on|more|this|the (?:full|rest|whole))"
+    r"|(?:unlock|access) (?:this|the (?:full|whole|rest of the)) "
     r"(?:\w+ )?(?:article|story|post|content|piece|report|text))",
     r"^unlock (?:this|the (?:full|rest of the)) (?:article|story|post)|^(?:for )?subscribers?[ -]only\W*$",
     r"^want to (?:read (?:more|the rest)|keep reading)\? (?:subscribe|become a)",

@@ -104,11 +104,12 @@ def _runs_into_wall(page: Reading) -> bool:
         for before, block in pairwise(page.outline.blocks)
         if not block.linked and phrases.is_paywall_notice(block.text)
     ]
-    return (
-        0 < len(walls) <= _LINES_OF_A_WALL
-        and walls[0].linked < len(walls[0].text) / 2
-        and any(block is walls[0] for block in page.content)
-    )
+    if not 0 < len(walls) <= _LINES_OF_A_WALL:
+        return False
+    prose = [block for block in page.content if block.linked < len(block.text) / 2]
+    cut = next((number for number, block in enumerate(prose, 1) if block is walls[0]), 0)
+    # A label above a text that follows in full is no wall.
+    return total_size(prose[:cut]) > total_size(prose[cut:]) - _FORM and cut > 0
 
 
 def _paid_part_sizes(tree: LexborHTMLParser, head: Head) -> Iterator[int]:
