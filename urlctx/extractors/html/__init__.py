@@ -84,6 +84,5 @@ def _text(page: Reading, payload: Payload) -> str:
 
 
 def _with_metadata(text: str, page: Reading) -> Extraction:
-    headline = "" if page.headline is None else page.outline.blocks[page.headline].text
     metadata = find_metadata(page.tree, page.head, page.outline, page.headline)
-    return Extraction(text=text, title=find_title(page.head, headline), metadata=metadata)
+    return Extraction(text=text, title=find_title(page.head, page.headline_text), metadata=metadata)

@@ -37,6 +37,7 @@ _SURE = 0.8
 _UNLIKELY = 0.1
 _DOUBTFUL = 0.3
 _LONGEST_TITLE = 50
+_PARAGRAPH = 100
 
 
 def article_furniture(outline: Outline, layout: Layout, scores: Floats, headline: int) -> list[int]:
@@ -70,7 +71,7 @@ def _other_stories(outline: Outline, layout: Layout, scores: Floats, headline: i
     """A list of links under the last paragraph that is titled "Related articles" or the like."""
     page = layout.page
     is_link = page.linked > 0.5
-    is_body = (scores >= _SURE) & ~is_link & (page.size > _LONGEST_CREDIT)
+    is_body = (scores >= _SURE) & ~is_link & (page.size > _PARAGRAPH)
     under_body = max([headline, *is_body.nonzero()[0][-1:].tolist()]) + 1
     is_title = (page.size < _LONGEST_TITLE) & ~is_link
     is_title[:-1] &= np.maximum(scores[:-1], scores[1:]) > _DOUBTFUL

@@ -59,7 +59,9 @@ def check_not_an_error_page(page: Reading) -> None:
     mentions = ("cookie" in block.text.lower() for block in page.outline.blocks)
     if _CONSENT_TITLE.fullmatch(page.head.title.strip().lower()) and any(mentions):
         raise refusal(Reason.EMPTY, "the site asks for consent to cookies before it shows the page")
-    for heading in _headings(page) if size < _APOLOGY else ():
+    if size >= _APOLOGY:
+        return
+    for heading in _headings(page):
         said = heading.lower()
         if (is_passing := bool(_BROKEN.fullmatch(said))) or _MISSING.fullmatch(said):
             message = f'the site sent an error page, "{heading}", as if it were the page'
@@ -68,10 +70,10 @@ def check_not_an_error_page(page: Reading) -> None:
 
 def _headings(page: Reading) -> list[str]:
     """What the page calls itself: its title, and its headline or else its first line of content."""
-    blocks, boxes = page.outline.blocks, page.outline.boxes
-    if page.headline is not None and not blocks[page.headline].text.isdigit():
+    boxes = page.outline.boxes
+    if page.headline_text and not page.headline_text.isdigit():
         # Apps carry such notices ready to be shown, so one under a real headline proves nothing.
-        names = [blocks[page.headline].text]
+        names = [page.headline_text]
     else:
         names = [b.text for b in page.content[:1] if boxes[b.box].tag in HEADINGS or len(page.content) == 1]
     title = page.head.title.strip()[:_LONGEST_NOTICE]

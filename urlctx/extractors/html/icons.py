@@ -1,6 +1,7 @@
 """Reads the icon in a table's cell: in a comparison of plans, a tick or a cross is the value."""
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -26,7 +27,7 @@ def icon_in_cell(last: LexborNode) -> str:
 
 
 def _meaning(cell: LexborNode) -> str:
-    elements = [node.attributes for node, _ in zip(cell.traverse(), range(_ELEMENTS), strict=False)]
+    elements = [node.attributes for node in islice(cell.traverse(), _ELEMENTS)]
     if cell.css_first("input, button") or any(attributes.get("alt") for attributes in elements):
         return ""  # a control is no value, and an image is written as one
     spoken = cell.css_first(_SPOKEN)

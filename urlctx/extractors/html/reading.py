@@ -33,6 +33,17 @@ class Reading:
     selection: Selection
     content: list[Block]
 
+    @property
+    def headline_text(self) -> str:
+        """Empty if the page has no headline."""
+        return "" if self.headline is None else self.outline.blocks[self.headline].text
+
+    @property
+    def headings(self) -> list[str]:
+        """The text of every heading, kept or not."""
+        boxes = self.outline.boxes
+        return [block.text for block in self.outline.blocks if boxes[block.box].tag in HEADINGS]
+
 
 def read_page(payload: Payload, model: Model) -> Reading:
     """Decode, parse, cut into blocks and choose among them."""

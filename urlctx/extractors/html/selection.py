@@ -101,7 +101,8 @@ def select(
             keep[_price_after(headline, outline, layout, keep)] = True
     kept = keep.nonzero()[0].tolist()
     # Where a long preview ends at a wall, the wall's own words tell the reader that the rest is missing.
-    kept += [i + 1 for i in kept[-1:] if i + 1 < count and is_paywall_notice(outline.blocks[i + 1].text)]
+    if kept and (following := kept[-1] + 1) < count and is_paywall_notice(outline.blocks[following].text):
+        kept.append(following)
     unlinked = size * (1 - layout.page.linked)
     return Selection(scores, threshold, kept, int(keep @ size), int(keep @ unlinked), int(scores @ size))
 

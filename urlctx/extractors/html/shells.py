@@ -7,7 +7,7 @@ from urlctx.document import Reason
 from urlctx.errors import refusal
 from urlctx.extractors.base import Refresh
 from urlctx.extractors.html import phrases
-from urlctx.extractors.html.outline import HEADINGS, Block, total_size
+from urlctx.extractors.html.outline import Block, total_size
 from urlctx.extractors.html.reading import Reading
 
 _THIN = 900
@@ -61,11 +61,10 @@ def _is_bare_frame(page: Reading) -> bool:
 
 def _is_contents(page: Reading) -> bool:
     """Whether this is a chapter's list of links: a page without scripts, named after a heading of its own."""
-    boxes = page.outline.boxes
-    headings = [
-        block.text.lstrip("0123456789. ") for block in page.outline.blocks if boxes[block.box].tag in HEADINGS
-    ]
-    return not page.head.has_scripts and any(text and page.head.title.startswith(text) for text in headings)
+    if page.head.has_scripts:
+        return False
+    unnumbered = (heading.lstrip("0123456789. ") for heading in page.headings)
+    return any(text and page.head.title.startswith(text) for text in unnumbered)
 
 
 def _is_shell(page: Reading) -> bool:
@@ -74,7 +73,7 @@ def _is_shell(page: Reading) -> bool:
     is_waiting = bool(waiting) or page.outline.pleads_for_scripts
     own = list(filter(_is_own, page.content))
     size = total_size(own)
-    headline = "" if page.headline is None else page.outline.blocks[page.headline].text.lower()
+    headline = page.headline_text.lower()
     # A page about cookies or scripts says what a shell's notices say.
     if "cookie" in headline and len(page.content) > 1 and not is_waiting:
         return False

@@ -14,7 +14,7 @@ from urlctx.document import Reason
 from urlctx.errors import refusal
 from urlctx.extractors.html import phrases
 from urlctx.extractors.html.head import Head
-from urlctx.extractors.html.outline import HEADINGS, names, text_size, total_size
+from urlctx.extractors.html.outline import names, text_size, total_size
 from urlctx.extractors.html.reading import Reading
 from urlctx.extractors.html.structured import objects
 
@@ -127,8 +127,8 @@ def _is_login(page: Reading) -> bool:
     tree, head, outline, content = page.tree, page.head, page.outline, page.content
     sentences = [block for block in content if text_size(block.text) > _SENTENCE // 2]
     prose = total_size([block for block in sentences if not phrases.SIGN_IN.search(block.text.lower())])
-    headings = [block.text for block in outline.blocks if outline.boxes[block.box].tag in HEADINGS]
-    titled = any(len(t) < 80 and phrases.SIGN_IN_TITLE.search(t.lower()) for t in (head.title, *headings[:1]))
+    titles = (head.title, *page.headings[:1])
+    titled = any(len(t) < 80 and phrases.SIGN_IN_TITLE.search(t.lower()) for t in titles)
     if outline.has_password_field:
         return prose < (_FORM if titled else 1)
     if titled and prose < _FORM and tree.css_first("form input[type=email], input[autocomplete~=username]"):
